@@ -1,0 +1,1 @@
+"""Backgammon itself: positions, plays, dice, notation and the network's inputs."""

@@ -1,0 +1,68 @@
+"""Many games at once: how they start and how they end."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from board.dice import roll, starter
+from board.jit import kernel
+from board.layout import (
+    BAR,
+    CHECKERS,
+    COLOUR,
+    OFF,
+    OPPONENT,
+    START,
+    Board,
+    Boards,
+    Ints,
+    empty_boards,
+    points_lost,
+    set_up,
+)
+
+
+def new_games(seed: int, games: Ints) -> Boards:
+    """Opening boards, each with the winner of its opening roll to play."""
+    boards = empty_boards(len(games))
+    _set_up_all(seed, games, boards)
+    return boards
+
+
+def are_over(boards: Boards) -> NDArray[np.bool]:
+    over: NDArray[np.bool] = boards[:, OPPONENT, OFF] == CHECKERS
+    return over
+
+
+def results_of(boards: Boards) -> Ints:
+    """The points won by the player who has just moved, or 0 where the game goes on."""
+    points = np.empty(len(boards), np.int64)
+    _count_points(boards, points)
+    return points
+
+
+@kernel
+def _set_up_all(seed: int, games: Ints, boards: Boards) -> None:
+    for row in range(len(games)):
+        set_up(boards[row], starter(roll(seed, games[row], 0)))
+
+
+@kernel
+def _count_points(boards: Boards, points: Ints) -> None:
+    for row in range(len(boards)):
+        points[row] = points_lost(boards[row])
+
+
+def scattered(generator: np.random.Generator) -> Board:
+    """A random layout. Play from it meets primes, backgames and tall stacks far more often."""
+    board = START.copy()
+    board[:, :COLOUR] = 0
+    for side in generator.permutation(2):
+        prime_at, left = generator.integers(1, 10), CHECKERS
+        while left:
+            in_prime = generator.random() < 0.6
+            point = prime_at + generator.integers(6) if in_prime else generator.integers(1, BAR)
+            if not board[1 - side, BAR - point]:
+                stack = min(int(generator.choice([1, 1, 2, 2, 2, 2, 2, 3, 5])), left)
+                board[side, point] += stack
+                left -= stack
+    return board

@@ -1,0 +1,3 @@
+from tdgammon.cli.main import main
+
+main()

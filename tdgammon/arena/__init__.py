@@ -1,0 +1,1 @@
+"""Judging strength: opponents, duels and labelled decisions."""

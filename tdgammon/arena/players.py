@@ -1,0 +1,82 @@
+"""What a player is, and the two simplest: random, and Tesauro's pubeval."""
+
+import json
+import zlib
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from board.jit import kernel
+from board.layout import (
+    BAR,
+    CHECKERS,
+    MOVER,
+    OFF,
+    OPPONENT,
+    Boards,
+    Floats,
+    Ints,
+    has_contact,
+    points_lost,
+)
+from board.moves import all_results
+from tdgammon.engine.pruning import best_of
+
+
+class Player(Protocol):
+    @property
+    def cost(self) -> int:
+        """Roughly the time of a decision, where pubeval takes 1."""
+
+    def choose(self, boards: Boards, dice: Ints) -> Boards:
+        """The board after each roll's play, with the opponent on roll. Threads share a player."""
+
+
+class RandomPlayer:
+    """Every distinct legal play is equally likely."""
+
+    cost = 1
+
+    def choose(self, boards: Boards, dice: Ints) -> Boards:
+        results, starts = all_results(boards, dice)
+        # Seeded by the whole batch, so a duel repeats however its threads interleave.
+        generator = np.random.default_rng([zlib.crc32(boards.tobytes() + dice.tobytes())])
+        return results[generator.integers(starts[:-1], starts[1:])]
+
+
+class Pubeval:
+    """The linear benchmark player that Gerald Tesauro published."""
+
+    cost = 1
+
+    def __init__(self) -> None:
+        published = json.loads(Path(__file__).with_name("pubeval.json").read_bytes())
+        weights = np.array([published["race"], published["contact"]])
+        # What n checkers add at each place, for the player who moved and for the other.
+        n = np.arange(CHECKERS + 1)
+        own = np.array([0 * n, n == 1, n >= 2, n == 3, np.maximum(n - 3, 0) / 2])
+        points = weights[:, :120].reshape(2, 24, 5)  # from the 24 point down
+        self.worth = np.zeros((2, 2, BAR + 1, CHECKERS + 1), np.float32)
+        self.worth[:, OPPONENT, 1:BAR] = points[:, ::-1] @ own
+        self.worth[:, OPPONENT, OFF] = np.outer(weights[:, 121], n / CHECKERS)
+        self.worth[:, MOVER, 1:BAR, 1] = points[:, :, 0]
+        self.worth[:, MOVER, BAR] = np.outer(weights[:, 120], n / 2)
+
+    def choose(self, boards: Boards, dice: Ints) -> Boards:
+        results, starts = all_results(boards, dice)
+        scores = np.empty(len(results), np.float32)
+        _score(self.worth, boards, results, starts, scores)
+        return results[best_of(scores, starts)]
+
+
+@kernel
+def _score(worth: Floats, boards: Boards, results: Boards, starts: Ints, scores: Floats) -> None:
+    for row in range(len(boards)):
+        table = worth[int(has_contact(boards[row]))]
+        for index in range(starts[row], starts[row + 1]):
+            result, score = results[index], np.float32(0)
+            for place in range(BAR + 1):
+                score += table[MOVER, place, np.uint8(result[MOVER, place])]
+                score += table[OPPONENT, place, np.uint8(result[OPPONENT, place])]
+            scores[index] = 1e9 if points_lost(result) else score

@@ -1,0 +1,1 @@
+"""The commands. They parse, call and show, and import lazily so that they start fast."""

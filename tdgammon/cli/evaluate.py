@@ -1,0 +1,153 @@
+"""`tdgammon evaluate`."""
+
+import json
+import sys
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+lazy from tqdm import tqdm
+
+from tdgammon.cli.options import MODEL_HELP, AsJson, Plies
+lazy from tdgammon.arena.decisions import Decisions, ErrorRate
+lazy from tdgammon.arena.duel import Score, duel, luck_pays
+lazy from tdgammon.arena.gnubg import Gnubg
+lazy from tdgammon.arena.players import Player, Pubeval, RandomPlayer
+lazy from tdgammon.cli.show import announce_compiling, console, new_table
+lazy from tdgammon.engine.engine import Engine
+lazy from tdgammon.learn.run import Run
+lazy from tdgammon.plots import plot_learning_curve
+lazy from tdgammon.weights import SHIPPED
+
+
+def evaluate(
+    model: Annotated[str | None, Argument(help=MODEL_HELP, show_default=False)] = None,
+    against: Annotated[
+        str | None, Option(help="pubeval (the default), random, gnubg, or another model.")
+    ] = None,
+    games: Annotated[int | None, Option(help="Play this many games.")] = None,
+    precision: Annotated[
+        float | None,
+        Option(help="Or play until the interval is this narrow: ±0.01, or ±0.03 for a run folder."),
+    ] = None,
+    plies: Plies = 0,
+    opponent_plies: Plies = 0,
+    seed: Annotated[int, Option(help="For the dice.")] = 0,
+    luck: Annotated[
+        bool | None, Option(help="Take out the luck of the dice. By default, where that is faster.")
+    ] = None,
+    bearoff: Annotated[bool, Option(help="Let nets use the bear-off database.")] = True,
+    decisions: Annotated[
+        Path | None, Option(help="Instead of playing, give the error rate on this file.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rate a net, or every checkpoint of a run, in cubeless games."""
+    if games is not None and precision is not None:
+        raise ValueError("give either --games or --precision, not both")
+    if decisions and any(flag is not None for flag in (against, games, precision, luck)):
+        raise ValueError("--decisions plays no games: drop --against, --games, --precision, --luck")
+    announce_compiling()
+    run = Run.open(Path(model)) if model and Path(model).is_dir() else None
+    if run and not run.checkpoints:
+        raise ValueError(f"{run.folder} has no checkpoint yet")
+    engines = (Engine(m, plies, bearoff=bearoff) for m in (run.checkpoints if run else [model]))
+    results: dict[int, Score | ErrorRate]
+    if decisions:
+        labelled = Decisions.load(decisions)
+        results = {engine.model.games: labelled.rate(engine) for engine in engines}
+        title = f"Error rate on {decisions.name}, at {plies}-ply"
+    else:
+        against = against or "pubeval"
+        precision = (0.03 if run else 0.01) if precision is None else precision
+        with ExitStack() as stack:
+            opponent = _opponent(against, opponent_plies, bearoff, stack)
+            results = {
+                engine.model.games: _duel(engine, opponent, games, precision, seed, luck)
+                for engine in engines
+            }
+        depth = f" at {opponent_plies}-ply" if isinstance(opponent, Engine | Gnubg) else ""
+        title = f"Points a game at {plies}-ply, against {against}{depth}"
+
+    *_, last = results.values()
+    if as_json:
+        rows = [{"trained_games": games, **asdict(result)} for games, result in results.items()]
+        print(json.dumps(asdict(last) | ({"checkpoints": rows} if run else {})))
+    elif run:
+        _show_table(title, results)
+    else:
+        _show_one(title, last)
+    if run:
+        path = run.folder / ("error-rate.png" if decisions else "evaluation.png")
+        plot_learning_curve([(n, *result.estimate) for n, result in results.items()], title, path)
+        print(f"Plot: {path}", file=sys.stderr)
+
+
+def _opponent(name: str, plies: int, bearoff: bool, stack: ExitStack) -> Player:
+    match name.lower():
+        case "random" | "pubeval" if plies:
+            raise ValueError(f"{name} does not search, so --opponent-plies must be 0")
+        case "random":
+            return RandomPlayer()
+        case "pubeval":
+            return Pubeval()
+        case "gnubg":
+            return stack.enter_context(Gnubg(plies))
+    if name not in SHIPPED and not Path(name).exists():
+        choices = ", ".join(["random", "pubeval", "gnubg", *SHIPPED])
+        raise ValueError(f"there is no opponent {name}: choose {choices}, or a model file")
+    return Engine(name, plies, bearoff=bearoff)
+
+
+def _duel(
+    engine: Engine,
+    opponent: Player,
+    games: int | None,
+    precision: float,
+    seed: int,
+    luck: bool | None,
+) -> Score:
+    adjust = luck_pays(engine, opponent) if luck is None else luck
+    # The luck is best weighed by the strongest net at hand, whoever is playing.
+    judge = Engine().judge if adjust else None
+    bar: tqdm[Any] = tqdm(total=games, unit=" games", leave=False, delay=1)
+
+    def report(score: Score) -> None:
+        bar.set_postfix_str(str(score), refresh=False)
+        bar.update(score.games - bar.n)
+
+    with bar:
+        return duel(
+            engine, opponent, games, precision=precision, seed=seed, luck_judge=judge, report=report
+        )
+
+
+def _show_one(title: str, result: Score | ErrorRate) -> None:
+    console.print(f"{title}: {result}", style="bold")
+    if isinstance(result, ErrorRate):
+        console.print(f"The best play in {result.best_play_rate:.1%} of {result.decisions:,}.")
+        return
+    adjusted = f", adjusted for luck (raw: {result.raw_points_per_game:+.3f})"
+    console.print(
+        f"A 95% interval, over {result.games:,} games{adjusted * result.luck_adjusted}.\n"
+    )
+    table = new_table("", "Games", "Gammons", "Backgammons")
+    won = result.wins, result.gammons, result.backgammons
+    lost = result.games - result.wins, result.gammons_lost, result.backgammons_lost
+    for name, counts in (("Won", won), ("Lost", lost)):
+        table.add_row(name, *(f"{count:,} ({count / result.games:.1%})" for count in counts))
+    console.print(table)
+
+
+def _show_table(title: str, results: dict[int, Score | ErrorRate]) -> None:
+    console.print(f"{title}, with 95% intervals\n", style="bold")
+    table = new_table("Games trained", "Result", "Sample")
+    for trained, result in results.items():
+        if isinstance(result, Score):
+            sample = f"won {result.win_rate:5.1%} of {result.games:,}"
+        else:
+            sample = f"best in {result.best_play_rate:5.1%} of {result.decisions:,}"
+        table.add_row(f"{trained:,}", str(result), sample)
+    console.print(table)

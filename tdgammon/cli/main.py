@@ -1,0 +1,34 @@
+"""The `tdgammon` command, and how its errors reach the user."""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from tdgammon.cli.evaluate import evaluate
+from tdgammon.cli.hint import hint
+from tdgammon.cli.play import play
+from tdgammon.cli.train import train
+
+COMMANDS: tuple[Callable[..., None], ...] = (train, evaluate, play, hint)
+
+
+def main(only: Callable[..., None] | None = None) -> None:
+    """Run `tdgammon`, or `only` one of its commands as a program of its own."""
+    app = typer.Typer(
+        help="TD-Gammon: a network that learns backgammon by self-play.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for command in (only,) if only else COMMANDS:
+        app.command()(command)
+    try:
+        app()
+    except OSError as error:
+        sys.exit(
+            f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}"
+        )
+    except (ValueError, FloatingPointError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,4 @@
+"""Choosing plays: evaluation, search and luck."""
+
+MAX_PLIES = 3
+DEFAULT_PLIES = 2

@@ -1,0 +1,103 @@
+"""Expectimax over many positions at once.
+
+Plies are counted as GNU Backgammon counts them: 0-ply judges the result of each play, and every
+further ply averages over the next 21 rolls.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from board.dice import CHANCES, OPENING_CHANCES, ROLLS
+from board.games import are_over
+from board.layout import Boards, Floats, Ints
+from tdgammon.engine import MAX_PLIES
+from tdgammon.engine.judge import Judge
+from tdgammon.engine.pruning import KEEP_ALL, KEEP_BEST, Filter, shortlist, survivors
+from tdgammon.network.outputs import OUTPUTS, equity, flip
+
+_BATCH = 256  # positions expanded at a time, which bounds memory
+
+
+@dataclass(frozen=True)
+class Filters:
+    """`stages[n]` picks the plays judged at n-ply: by the pruning net for 0, else by n - 1."""
+
+    stages: tuple[Filter, Filter, Filter, Filter]
+    replies: Filters | None = None  # for the decisions further down, if they differ
+
+    @classmethod
+    def at_0_ply(cls, pruning: Filter) -> Self:
+        """Only the favourite at 0-ply is judged more deeply."""
+        return cls((pruning, KEEP_BEST, KEEP_BEST, KEEP_BEST))
+
+
+NO_FILTERS = Filters((KEEP_ALL, KEEP_ALL, KEEP_ALL, KEEP_ALL))
+REPLIES = Filters.at_0_ply(Filter(3, 0.05))
+STANDARD = Filters((KEEP_ALL, Filter(8, 0.12), Filter(4, 0.05), Filter(2, 0.02)), REPLIES)
+
+
+class Candidates(NamedTuple):
+    results: Boards
+    probabilities: Floats  # for the player who moves
+    plies: Ints  # how deeply each was judged
+    starts: Ints  # where each position's results begin
+    best: Ints  # for each position, the index of its best result
+
+
+def check_plies(plies: int) -> int:
+    if plies not in range(MAX_PLIES + 1):
+        raise ValueError(f"plies must be from 0 to {MAX_PLIES}, not {plies!r}")
+    return int(plies)
+
+
+def search(
+    judge: Judge, boards: Boards, dice: Ints, plies: int, filters: Filters, valued: bool = True
+) -> Candidates:
+    """Find each roll's best play. Unless `valued`, a play with no rival left is not judged."""
+    results, all_starts = shortlist(judge.pruner, boards, dice, filters.stages[0])
+    probabilities = np.zeros((len(results), OUTPUTS), np.float32)
+    depths = np.zeros(len(results), np.int64)
+    alive, starts = np.arange(len(results)), all_starts
+    for depth in range(plies + 1):
+        last, rivals = depth == plies, np.diff(starts)
+        wanted = alive if valued and last else alive[np.repeat(rivals > 1, rivals)]
+        chances = look_ahead(judge, results[wanted], depth, filters.replies or filters)
+        probabilities[wanted], depths[wanted] = flip(chances), depth
+        next_filter = KEEP_BEST if last else filters.stages[depth + 1]
+        kept, starts = survivors(equity(probabilities)[alive], starts, next_filter)
+        alive = alive[kept]
+    return Candidates(results, probabilities, depths, all_starts, alive)
+
+
+def look_ahead(judge: Judge, boards: Boards, plies: int, filters: Filters) -> Floats:
+    """The chances of the player on roll, before the roll."""
+    if plies == 0:
+        return judge.evaluate(boards)
+    over = are_over(boards)
+    probabilities = np.empty((len(boards), OUTPUTS), np.float32)
+    probabilities[over] = judge.evaluate(boards[over])
+    # Whole weights keep a certainty at exactly 1.
+    ways = np.rint(36 * CHANCES)
+    probabilities[~over] = ways @ after_each_roll(judge, boards[~over], plies - 1, filters) / 36
+    return probabilities
+
+
+def after_each_roll(judge: Judge, boards: Boards, plies: int, filters: Filters) -> Floats:
+    """The mover's chances, shaped (n, 21, 5), after the best play of each roll."""
+    chances = np.empty((len(boards), len(ROLLS), OUTPUTS), np.float32)
+    for start in range(0, len(boards), _BATCH):
+        batch = boards[start : start + _BATCH]
+        rolled, dice = batch.repeat(len(ROLLS), axis=0), np.tile(ROLLS, (len(batch), 1))
+        found = search(judge, rolled, dice, plies, filters)
+        chances[start : start + _BATCH].flat = found.probabilities[found.best].ravel()
+    return chances
+
+
+def luck(judge: Judge, boards: Boards, dice: Ints, opening: bool = False) -> Floats:
+    """The equity that each roll gains over the average roll. Its mean is 0 whatever the judge."""
+    equities = equity(after_each_roll(judge, boards, 0, REPLIES))
+    rolled = (np.sort(dice)[:, np.newaxis, ::-1] == ROLLS).all(axis=2)
+    gained: Floats = equities[rolled] - equities @ (OPENING_CHANCES if opening else CHANCES)
+    return gained

@@ -1,0 +1,1 @@
+"""Learning by self-play, and the folders that hold its runs."""

@@ -1,0 +1,1 @@
+"""The network: its files, its torch module, and its forward pass for play."""

@@ -1,0 +1,153 @@
+"""A trained network as plain arrays, and its file. Opening one does not import torch."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from board.encoding import UNITS
+from board.features import FEATURES
+from board.layout import Floats
+from tdgammon.files import Arrays, read_arrays, write_arrays
+from tdgammon.network.outputs import OUTPUTS
+
+FORMAT_VERSION = 1
+MODEL_FILE = "model.safetensors"
+MAX_LAYERS, MAX_WIDTH = 8, 4096
+MAX_WEIGHT = 60_000  # within float16
+INPUT_SETS = {"units": UNITS, "features-1": UNITS + FEATURES}
+
+
+@dataclass(frozen=True)
+class Architecture:
+    hidden: tuple[int, ...]
+    activation: Literal["sigmoid", "relu"] = "sigmoid"
+    view: Literal["white", "mover"] = "mover"  # whose side the inputs and outputs take
+    inputs: str = "units"
+
+    def __post_init__(self) -> None:
+        widths_fit = all(type(width) is int and 1 <= width <= MAX_WIDTH for width in self.hidden)
+        if not (widths_fit and 1 <= len(self.hidden) <= MAX_LAYERS):
+            raise ValueError(
+                f"a network has 1 to {MAX_LAYERS} hidden layers of 1 to {MAX_WIDTH} units,"
+                f" not {list(self.hidden)}"
+            )
+        known = {
+            "activation": ("sigmoid", "relu"),
+            "view": ("white", "mover"),
+            "inputs": tuple(INPUT_SETS),
+        }
+        for name, choices in known.items():
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} is {' or '.join(choices)}, not {getattr(self, name)!r}")
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        fields = {**fields, "hidden": tuple(fields["hidden"])}
+        return cls(**fields)
+
+    def __str__(self) -> str:
+        return "-".join(map(str, self.widths))
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        return INPUT_SETS[self.inputs], *self.hidden, OUTPUTS
+
+    @property
+    def fixed_colours(self) -> bool:
+        return self.view == "white"
+
+    @property
+    def has_features(self) -> bool:
+        return self.inputs != "units"
+
+    @property
+    def is_shallow(self) -> bool:
+        """One hidden layer on the 198 units, which can score a play from the units it changes."""
+        return len(self.hidden) == 1 and not self.has_features
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """The weights' names and shapes, as in the torch module's state dict."""
+        return {
+            f"layers.{index}.{name}": shape
+            for index, (below, above) in enumerate(pairwise(self.widths))
+            for name, shape in (("weight", (above, below)), ("bias", (above,)))
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    architecture: Architecture
+    weights: Arrays
+    games: int = 0  # of self-play, counting those of any net that it continued
+    pruner: Model | None = None  # a shallow net that picks the plays worth a full evaluation
+
+    def __post_init__(self) -> None:
+        shapes = {name: array.shape for name, array in self.weights.items()}
+        if shapes != self.architecture.shapes:
+            raise ValueError(f"the weights do not fit a {self.architecture} network")
+        if any(array.dtype != np.float32 for array in self.weights.values()):
+            raise ValueError("the weights are not float32")
+        if not _are_bounded(self.weights.values()):
+            raise ValueError(f"some weights are NaN, or beyond ±{MAX_WEIGHT:,}")
+        if self.pruner and not self.pruner.architecture.is_shallow:
+            raise ValueError("a pruning net has one hidden layer on the 198 units")
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Open a model file, or the latest model of a run folder."""
+        path = Path(path)
+        if path.is_dir():
+            path /= MODEL_FILE
+        header, arrays = read_arrays(path, "model", FORMAT_VERSION)
+        try:
+            return cls._unpack(header, arrays)
+        except (KeyError, TypeError, ValueError) as error:
+            cause = f"its header lacks {error}" if isinstance(error, KeyError) else error
+            raise ValueError(f"{path} is not a usable model: {cause}") from None
+
+    def save(self, path: Path) -> None:
+        write_arrays(path, "model", FORMAT_VERSION, *self._pack())
+
+    def _pack(self) -> tuple[dict[str, Any], Arrays]:
+        header = {"architecture": asdict(self.architecture), "games": self.games}
+        if not self.pruner:
+            return header, self.weights
+        header["pruner"], arrays = self.pruner._pack()
+        return header, self.weights | {f"pruner.{name}": array for name, array in arrays.items()}
+
+    @classmethod
+    def _unpack(cls, header: dict[str, Any], arrays: Arrays) -> Self:
+        architecture = Architecture.from_json(header["architecture"])
+        pruner = None
+        if "pruner" in header:
+            names = [name for name in arrays if name.startswith("pruner.")]
+            weights = {name.removeprefix("pruner."): arrays.pop(name) for name in names}
+            pruner = cls._unpack(header["pruner"], weights)
+        return cls(architecture, arrays, int(header["games"]), pruner)
+
+
+def check_bounded(*arrays: Floats) -> None:
+    """For trainers, whose weights and gradients must be fit for a model."""
+    if not _are_bounded(arrays):
+        raise FloatingPointError("the weights grew without bound")
+
+
+def _are_bounded(arrays: Iterable[Floats]) -> bool:
+    return all(np.abs(array).max() <= MAX_WEIGHT for array in arrays)
+
+
+def check_growth(old: Architecture, new: Architecture) -> None:
+    """A net can be continued in one of the same kind and depth that is at least as wide."""
+    if (old.activation, old.view) != (new.activation, new.view):
+        raise ValueError(
+            f"that net has {old.activation} units and the {old.view} view, but this preset trains"
+            f" {new.activation} units and the {new.view} view: choose the --preset that made it"
+        )
+    narrower = any(now < was for was, now in zip(old.widths, new.widths, strict=False))
+    if narrower or len(old.hidden) != len(new.hidden):
+        raise ValueError(f"a {old} net cannot grow into {new}: keep its depth, and narrow no layer")

@@ -1,0 +1,81 @@
+"""The network as a torch module: the definition that the kernels are tested against."""
+
+from itertools import pairwise
+from typing import Self, cast
+
+import torch
+from torch import Tensor, nn
+
+from board.encoding import encode_boards
+from board.features import encode_with_features
+from board.layout import BLACK, COLOUR, MOVER, Boards
+from tdgammon.files import Arrays
+from tdgammon.network.model import Architecture, Model, check_growth
+from tdgammon.network.outputs import FLIP_OFFSET, FLIP_ORDER, FLIP_SIGN
+
+
+class Network(nn.Module):
+    """A multilayer perceptron with five sigmoid outputs."""
+
+    def __init__(self, architecture: Architecture, seed: int = 0) -> None:
+        super().__init__()
+        self.architecture = architecture
+        self.activate = torch.relu_ if architecture.activation == "relu" else torch.sigmoid
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(architecture.widths))
+
+    @property
+    def linears(self) -> list[nn.Linear]:
+        return cast(list[nn.Linear], list(self.layers))
+
+    def hidden(self, inputs: Tensor) -> list[Tensor]:
+        """Each hidden layer's activity."""
+        activity = [inputs]
+        for layer in self.linears[:-1]:
+            activity.append(self.activate(layer(activity[-1])))
+        return activity[1:]
+
+    def head(self, hidden: Tensor) -> Tensor:
+        """The logits, in float32: less would round away the differences between close plays."""
+        with torch.autocast(hidden.device.type, enabled=False):
+            logits: Tensor = self.linears[-1](hidden.float())
+        return logits
+
+    def forward(self, inputs: Tensor) -> Tensor:  # (n, inputs) -> (n, 5)
+        return self.head(self.hidden(inputs)[-1]).sigmoid()
+
+    def encode(self, boards: Boards) -> Tensor:
+        encoder = encode_with_features if self.architecture.has_features else encode_boards
+        inputs = torch.from_numpy(encoder(boards, self.architecture.fixed_colours))
+        return inputs.to(next(self.parameters()).device)
+
+    def for_white(self, boards: Boards) -> Tensor:
+        """White's chances, whichever view the network takes."""
+        outputs = self.forward(self.encode(boards))
+        if self.architecture.fixed_colours:
+            return outputs
+        flipped = torch.tensor(FLIP_OFFSET) + torch.tensor(FLIP_SIGN) * outputs[:, FLIP_ORDER]
+        return flipped.where(torch.tensor(boards[:, MOVER, COLOUR, None] == BLACK), outputs)
+
+    @classmethod
+    def from_model(cls, model: Model) -> Self:
+        network = cls(model.architecture)
+        network.assign(model.weights)
+        return network
+
+    def inherit(self, model: Model) -> None:
+        """Take on a model's function. Units that it lacks start out unheard by those it has."""
+        check_growth(model.architecture, self.architecture)
+        arrays = self.arrays()
+        for name, old in model.weights.items():
+            arrays[name][: len(old)] = 0
+            arrays[name][tuple(map(slice, old.shape))] = old
+        self.assign(arrays)
+
+    def arrays(self) -> Arrays:
+        """A copy of the weights."""
+        return {name: value.numpy(force=True).copy() for name, value in self.state_dict().items()}
+
+    def assign(self, arrays: Arrays) -> None:
+        self.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})

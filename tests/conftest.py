@@ -1,0 +1,55 @@
+import io
+import json
+import os
+import sys
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Kernels check no bounds in use, so they do under test. This must precede Numba's import.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=300,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    def fails_with(self, cause):
+        return self.code != 0 and cause in " ".join(self.err.split()) and not self.out
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Run `tdgammon` in this process, in an empty folder. A traceback fails the test."""
+    from tdgammon.cli.main import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "200")
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr(sys, "argv", ["tdgammon", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        code = stop.value.code
+        return Outcome(1, out, err + code) if isinstance(code, str) else Outcome(code, out, err)
+
+    return run

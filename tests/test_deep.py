@@ -1,0 +1,177 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import naive
+import numpy as np
+import pytest
+import torch
+from hypothesis import assume, given
+from support import (
+    ROOT,
+    boards_of,
+    command,
+    positions,
+    random_model,
+    same_weights,
+    sample_positions,
+    wait_for,
+)
+
+from board.features import PER_SIDE, encode_with_features
+from board.games import scattered
+from tdgammon import Engine, Position
+from tdgammon.arena.duel import duel
+from tdgammon.arena.players import RandomPlayer
+from tdgammon.learn import deep
+from tdgammon.learn.lockstep import Ply, samples
+from tdgammon.learn.run import Run
+from tdgammon.learn.settings import from_preset
+from tdgammon.learn.soap import Soap
+from tdgammon.learn.training import train
+from tdgammon.network.forward import pack, predict
+from tdgammon.network.model import Model
+from tdgammon.network.module import Network
+
+TINY = ("--preset", "deep", "--hidden", "32,16,16")
+
+
+def features(position):
+    return encode_with_features(position.board[None], fixed_colours=False)[0, 198:]
+
+
+@given(positions())
+def test_features_treat_both_sides_alike(position):
+    ours, theirs = features(position), features(Position(position.opponent, position.mover))
+    np.testing.assert_array_equal(ours[:PER_SIDE], theirs[PER_SIDE : 2 * PER_SIDE])
+    assert np.abs(ours).max() < 8
+
+
+@given(positions())
+def test_shots_count_the_rolls_that_hit(position):
+    assume(position.mover[25] or any(position.mover[7:]))
+
+    def hits(dice):
+        for order in (dice, dice[::-1]):
+            states = {(position.mover, position.opponent)}
+            for die in order * (2 if dice[0] == dice[1] else 1):
+                states = {after for state in states for after in naive.steps(*state, die)}
+                if any(other[25] > position.opponent[25] for _, other in states):
+                    return True
+        return False
+
+    assert 24 * features(position)[9] == pytest.approx(sum(map(hits, naive.ROLLS)))
+
+
+def test_scattered_layouts_are_possible_positions():
+    generator = np.random.default_rng(0)
+    assert len({Position.from_board(scattered(generator)) for _ in range(300)}) == 300
+
+
+def test_lambda_returns_flip_at_each_ply_and_stop_where_play_was_not_greedy():
+    def ply(tag, wins, greedy):
+        boards = np.full((2, 2, 27), [[[tag]], [[tag + 1]]], np.int8)
+        backups = np.array([[win, 0, 0, 0, 0] for win in wins], np.float32)
+        return Ply(boards, backups, np.zeros(2, bool), np.array(greedy), 0)
+
+    plies = [ply(0, [0.6, 0.6], [True, False]), ply(2, [0.2, 0.2], [True, True])]
+    found = samples([*plies, ply(4, [1, 1], [True, True])], 0.5, np.random.default_rng(0))
+    by_tag = found.returns[..., 0].ravel()[found.boards[..., 0, 0].ravel().argsort()]
+    np.testing.assert_allclose(by_tag, [0.75, 0.6, 0.1, 0.1, 1, 1], rtol=1e-6)
+
+
+def test_soap_fits_correlated_inputs_that_stall_adam():
+    torch.manual_seed(0)
+    inputs = torch.randn(256, 1) + 0.03 * torch.randn(256, 20)
+    targets = inputs @ torch.randn(20, 3)
+    ours, theirs = torch.nn.Linear(20, 3), torch.nn.Linear(20, 3)
+    soap, adam = Soap([ours]), torch.optim.Adam(theirs.parameters())
+    for step in range(400):
+        losses = [(layer(inputs) - targets).square().mean() for layer in (ours, theirs)]
+        rate = adam.param_groups[0]["lr"] = 0.05 * (1 - step / 400)
+        soap.step([torch.column_stack(torch.autograd.grad(losses[0], ours.parameters()))], rate)
+        adam.zero_grad()
+        losses[1].backward()
+        adam.step()
+    assert losses[0] < losses[1] / 10
+
+
+@pytest.mark.parametrize("bf16", [True, False])
+def test_lockstep_self_play_learns(tmp_path, monkeypatch, bf16):
+    if bf16 and not deep._has_bf16(torch.device("cpu")):
+        pytest.skip("this processor has no bf16")
+    monkeypatch.setattr(deep, "_has_bf16", lambda _: bf16)
+    run = Run.create(tmp_path, from_preset("deep", (32, 16, 16), games=5000, workers=1))
+    train(run)
+    assert duel(Engine(run.model_path, 0), RandomPlayer(), 200).points_per_game > 2
+    assert "pruning_loss" in run.metrics()[-1]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, workers):
+    settings = from_preset("deep", (32, 16, 16), games=300, workers=workers)
+    whole, broken = (Run.create(tmp_path / name, settings) for name in ("whole", "broken"))
+    train(whole)
+    assert not train(broken, watch=lambda progress: progress.games < 50).is_finished
+    train(broken)
+    assert same_weights(whole.folder, broken.folder)
+
+
+def test_a_net_continues_into_a_larger_one(cli):
+    cli("train", *TINY, "--games", 50, "--workers", 1, "--out", "small")
+    flags = "--preset deep --hidden 48,32,16 --games 50 --workers 1 --from small --json"
+    model = Model.load(cli("train", *flags.split()).json["model"])
+    assert (model.architecture.hidden, model.games) == ((48, 32, 16), 100)
+
+
+def test_divergence_stops_the_run(cli):
+    assert cli("train", *TINY, "--games", 999, "--workers", 1, "--alpha", 1e4).fails_with(
+        "diverged"
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the follower through /proc")
+def test_a_lost_rank_leaves_a_clear_error_and_a_resumable_run(cli, tmp_path):
+    arguments = command("train", *TINY, "--games", 2500, "--workers", 2, "--out", "run")
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as leader:
+        wait_for(tmp_path / "run" / "state.safetensors", leader)
+        follower = Path(f"/proc/{leader.pid}/task/{leader.pid}/children").read_text()
+        os.kill(int(follower), signal.SIGKILL)
+        errors = leader.communicate(timeout=60)[1]
+    assert leader.returncode == 1
+    assert "a worker was lost" in errors
+    assert "Traceback" not in errors
+    assert cli("train", "--resume", "run", "--json").json["games"] == 2500
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface")
+def test_torchrun_trains_as_our_own_workers_do(cli, monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+    launch = (
+        "-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port 29517"
+    )
+    flags = [*TINY, "--games", "100"]
+    arguments = [sys.executable, *launch.split(), ROOT / "train.py", *flags, "--out", "launched"]
+    subprocess.run(arguments, check=True, timeout=200)
+    cli("train", *flags, "--workers", 2, "--out", "spawned")
+    assert same_weights("launched", "spawned")
+
+
+def test_the_gpu_s_predictor_agrees_with_the_kernel():
+    model = random_model((32, 16, 16), "relu", inputs="features-1")
+    boards = boards_of(sample_positions())
+    wanted, chances = np.arange(0, len(boards), 3), np.zeros((2, len(boards), 5), np.float32)
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    deep.predict_with_torch(Network.from_model(model).to(device), boards, wanted, chances[0])
+    predict(pack(model), boards, wanted, chances[1])
+    np.testing.assert_allclose(*chances, atol=2e-3)
+
+
+def test_cuda_trains_or_is_refused(cli):
+    outcome = cli("train", *TINY, "--games", 100, "--workers", 1, "--device", "cuda", "--json")
+    if torch.cuda.is_available():
+        assert outcome.json["games"] == 100
+    else:
+        assert outcome.fails_with("needs a GPU")
