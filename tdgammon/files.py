@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 type Arrays = dict[str, NDArray[Any]]
 
-MAX_BYTES = 2**30
+MAX_BYTES = 2**34
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -41,7 +41,7 @@ def write_arrays(
 
 def read_arrays(path: Path, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
     if path.stat().st_size > MAX_BYTES:
-        raise ValueError(f"{path} is too large: a {kind} file has at most 1 GiB")
+        raise ValueError(f"{path} is too large: a {kind} file has at most 16 GiB")
     try:
         with safetensors.safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {}).get("tdgammon", "{}"))
@@ -59,3 +59,8 @@ def check_version(path: Path, found: object, known: int) -> None:
             f"{path} has format version {found}, but this release reads version {known}:"
             " upgrade tdgammon"
         )
+
+
+def under(prefix: str, arrays: Arrays) -> Arrays:
+    """The arrays whose names have the prefix, without it."""
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}

@@ -1,8 +1,8 @@
 """The lockstep trainer: play a round of plies, then fit the net and its pruning net to them."""
 
-from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
+from itertools import batched
 
 import numpy as np
 import torch
@@ -22,7 +22,7 @@ from tdgammon.network.forward import pack
 from tdgammon.network.model import Architecture, Model, check_bounded
 from tdgammon.network.module import Network
 
-GAMES_A_WORKER = 512
+GAMES_A_WORKER = 1024
 PLIES_A_ROUND = 8
 BATCHES_A_ROUND = 4
 WARM_UP_STEPS = 30
@@ -33,19 +33,14 @@ PRUNER_RATE = 6.0  # times the main net's, as its targets are free of noise
 
 
 class DeepTrainer:
-    """One worker's share. `add_up` sums a tensor, in place, over all the workers."""
+    """One worker's games, nets and optimisers."""
 
     def __init__(
-        self,
-        settings: Settings,
-        start: Model | None,
-        state: Arrays,
-        rank: int = 0,
-        add_up: Callable[[Tensor], object] = lambda _: None,
+        self, settings: Settings, start: Model | None, state: Arrays, rank: int = 0
     ) -> None:
         torch.set_num_threads(1)
         torch.set_flush_denormal(True)  # dead units' moments decay towards them
-        self.settings, self.rank, self.add_up = settings, rank, add_up
+        self.settings, self.rank = settings, rank
         self.inherited = start.games if start else 0
         on_gpu = settings.device == "cuda"
         self.device = torch.device(f"cuda:{rank % torch.cuda.device_count()}" if on_gpu else "cpu")
@@ -65,15 +60,16 @@ class DeepTrainer:
             [self.network, self.pruner, self.optimiser, self.pruner_optimiser]
         )
 
-        numbers = self.inherited + np.arange(GAMES_A_WORKER * settings.workers)
-        self.first_state = (
-            state or self._saved_parts() | Games.start(settings.seed, numbers).arrays()
-        )
-        saved, share = self.first_state, slice(rank * GAMES_A_WORKER, (rank + 1) * GAMES_A_WORKER)
-        self.parts.load_state_dict({k: torch.tensor(saved[k]) for k in self.parts.state_dict()})
-        self.games = Games(*(saved[field.name][share].copy() for field in fields(Games)))
+        state = state or self.first_state(rank)
+        self.parts.load_state_dict({k: torch.tensor(state[k]) for k in self.parts.state_dict()})
         self.parts.to(self.device)
+        self.games = Games(*(state[field.name].copy() for field in fields(Games)))
         self._compile()
+
+    def first_state(self, rank: int) -> Arrays:
+        """The nets as they are, with that worker's first games."""
+        numbers = self.inherited + rank * GAMES_A_WORKER + np.arange(GAMES_A_WORKER)
+        return self._saved_parts() | Games.start(self.settings.seed, numbers).arrays()
 
     def advance(self, games: int, done: float) -> int:
         settings, steps = self.settings, int(self.optimiser.steps)
@@ -87,8 +83,7 @@ class DeepTrainer:
         for step, batch in enumerate(batches, steps + 1):
             rate = settings.alpha * min(step / WARM_UP_STEPS, 1) * (1 - done)
             self._learn(batch, rate, with_pruner=step % 2 == 0)
-        self.add_up(ended := torch.tensor(sum(ply.ended for ply in plies)))
-        return int(ended)
+        return sum(ply.ended for ply in plies)
 
     def model(self, games: int) -> Model:
         weights, pruner_weights = self.network.arrays(), self.pruner.arrays()
@@ -129,14 +124,13 @@ class DeepTrainer:
         return torch.from_numpy(targets).to(self.device).transpose(0, 1).contiguous()
 
     def _step(self, optimiser: Soap, loss: Tensor, rate: float) -> None:
-        layers = optimiser.layers
-        parts = torch.autograd.grad(loss, [p for layer in layers for p in layer.parameters()])
-        gradients = [torch.column_stack(parts[i : i + 2]) for i in range(0, len(parts), 2)]
-        self.add_up(flat := torch.cat([gradient.flatten() for gradient in gradients]))
-        check_bounded(flat.numpy(force=True))
-        summed = torch.split(flat, [gradient.numel() for gradient in gradients])
+        if not loss.isfinite():
+            raise FloatingPointError("the loss is no longer finite")
+        parts = torch.autograd.grad(
+            loss, [p for layer in optimiser.layers for p in layer.parameters()]
+        )
         with self.mixed:
-            optimiser.step(map(Tensor.view_as, summed, gradients, strict=True), rate)
+            optimiser.step(map(torch.column_stack, batched(parts, 2, strict=True)), rate)
 
     def _judge(self) -> Judge:
         if self.device.type == "cpu":

@@ -1,8 +1,8 @@
 """The lockstep trainer on several processes, which are `torch.distributed` ranks.
 
-Rank 0 leads: it owns the run folder and tells the others what to do. Every rank plays its own
-games, and all apply the same summed gradients. The leader starts its followers itself, unless
-`torchrun` has.
+Every rank plays and learns a round on its own, and then the weights are averaged: one exchange a
+round, where summing gradients would make the ranks wait for each other at every batch. Rank 0
+leads. It owns the run folder, and starts its followers itself unless `torchrun` has.
 """
 
 import json
@@ -24,12 +24,12 @@ import torch
 import torch.distributed as dist
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
-from tdgammon.files import Arrays
+from tdgammon.files import Arrays, under
 from tdgammon.learn.deep import DeepTrainer
 from tdgammon.learn.settings import Settings
 from tdgammon.network.model import Model
 
-ADVANCE, GATHER, STOP = range(3)
+ADVANCE, SEND_STATE, STOP = range(3)
 _PATIENCE = timedelta(minutes=5)
 
 
@@ -42,48 +42,62 @@ def follow(store: str | None = None) -> None:
     """Serve as the rank that the environment names, until the leader stops."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the leader saves, then stops us
     with _lost_rank_explained():
-        _join(store, int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"]))
-        header, state = json.loads(_broadcast_bytes()), safetensors.numpy.load(_broadcast_bytes())
-        settings = Settings.from_json(header["settings"])
-        trainer = DeepTrainer(settings, None, state, dist.get_rank(), dist.all_reduce)
+        rank = int(os.environ["RANK"])
+        dist.init_process_group("gloo", store, _PATIENCE, int(os.environ["WORLD_SIZE"]), rank)
+        header, state = json.loads(_receive(0)), safetensors.numpy.load(_receive(0))
+        trainer = DeepTrainer(Settings.from_json(header["settings"]), None, state, rank)
         trainer.inherited = header["inherited"]
         while (order := _broadcast_order())[0] != STOP:
             if order[0] == ADVANCE:
-                _share_weights(trainer)
-                trainer.advance(0, order[1])
+                _merge(trainer, trainer.advance(0, order[1]))
             else:
-                _gather_games(trainer)
+                _send(safetensors.numpy.save(trainer.state()), 0)
         dist.destroy_process_group()
 
 
 class _Leader(DeepTrainer):
     def __init__(self, settings: Settings, start: Model | None, state: Arrays) -> None:
-        super().__init__(settings, start, state, add_up=dist.all_reduce)
+        super().__init__(settings, start, state)
+        self.followers = range(1, settings.workers)
         with ExitStack() as stack, _lost_rank_explained():
-            launched = dist.is_torchelastic_launched()
-            _join(None if launched else _spawn(settings.workers, stack), 0, settings.workers)
+            store = None if dist.is_torchelastic_launched() else _spawn(settings.workers, stack)
+            dist.init_process_group("gloo", store, _PATIENCE, settings.workers, 0)
             stack.callback(dist.destroy_process_group)
             header = {"settings": asdict(settings), "inherited": self.inherited}
-            _broadcast_bytes(json.dumps(header).encode())
-            _broadcast_bytes(safetensors.numpy.save(self.first_state))
+            for rank in self.followers:
+                own = under(f"rank{rank}.", state) or self.first_state(rank)
+                _send(json.dumps(header).encode(), rank)
+                _send(safetensors.numpy.save(own), rank)
             self.state()  # wait until every rank is ready, before the clock starts
             self.cleanup = stack.pop_all()
 
     def advance(self, games: int, done: float) -> int:
         with _lost_rank_explained():
             _broadcast_order(ADVANCE, done)
-            _share_weights(self)
-            return super().advance(games, done)
+            return _merge(self, super().advance(games, done))
 
     def state(self) -> Arrays:
+        state = super().state()
         with _lost_rank_explained():
-            _broadcast_order(GATHER)
-            return super().state() | _gather_games(self)
+            _broadcast_order(SEND_STATE)
+            for rank in self.followers:
+                theirs = safetensors.numpy.load(_receive(rank))
+                state |= {f"rank{rank}.{name}": array for name, array in theirs.items()}
+        return state
 
     def close(self) -> None:
         super().close()
         with self.cleanup, suppress(RuntimeError):
             _broadcast_order(STOP)
+
+
+def _merge(trainer: DeepTrainer, games: int) -> int:
+    """Average the ranks' weights, and add up their games."""
+    weights = list(trainer.parts.parameters())
+    vector = parameters_to_vector(weights).detach().cpu()
+    dist.all_reduce(message := torch.cat([vector, torch.tensor([games])]))
+    vector_to_parameters((message[:-1] / dist.get_world_size()).to(trainer.device), weights)
+    return int(message[-1])
 
 
 def _spawn(workers: int, stack: ExitStack) -> str:
@@ -92,16 +106,10 @@ def _spawn(workers: int, stack: ExitStack) -> str:
     os.environ.setdefault("GLOO_SOCKET_IFNAME", socket.if_indextoname(1))  # loopback
     for rank in range(1, workers):
         environment = os.environ | {"RANK": str(rank), "WORLD_SIZE": str(workers)}
-        arguments = [sys.executable, "-m", __name__, store]
-        follower = stack.enter_context(
-            subprocess.Popen(arguments, env=environment, process_group=0)
-        )
-        stack.callback(follower.kill)
+        arguments = [sys.executable, "-P", "-m", __name__, store]
+        follower = subprocess.Popen(arguments, env=environment, process_group=0)
+        stack.callback(stack.enter_context(follower).kill)
     return store
-
-
-def _join(store: str | None, rank: int, workers: int) -> None:
-    dist.init_process_group("gloo", store, _PATIENCE, workers, rank)
 
 
 @contextmanager
@@ -120,28 +128,16 @@ def _broadcast_order(order: int = STOP, done: float = 0) -> list[float]:
     return message.tolist()
 
 
-def _broadcast_bytes(content: bytes = b"") -> bytes:
-    """The leader's bytes. Torch's own way to send objects would unpickle them."""
-    dist.broadcast(size := torch.tensor(len(content)), 0)
-    message = np.frombuffer(content.ljust(int(size)), np.uint8).copy()
-    dist.broadcast(torch.from_numpy(message), 0)
-    return message.tobytes()
+def _send(content: bytes, rank: int) -> None:
+    """As plain bytes: torch's own way to send objects would unpickle them."""
+    dist.send(torch.tensor(len(content)), rank)
+    dist.send(torch.tensor(np.frombuffer(content, np.uint8)), rank)
 
 
-def _share_weights(trainer: DeepTrainer) -> None:
-    """Unlike processors round differently, so their copies would drift apart."""
-    weights = list(trainer.parts.parameters())
-    dist.broadcast(vector := parameters_to_vector(weights).detach(), 0)
-    vector_to_parameters(vector, weights)
-
-
-def _gather_games(trainer: DeepTrainer) -> Arrays:
-    gathered = {}
-    for name, array in trainer.games.arrays().items():
-        shares = [torch.tensor(array) for _ in range(dist.get_world_size())]
-        dist.all_gather(shares, torch.tensor(array))
-        gathered[name] = torch.cat(shares).numpy()
-    return gathered
+def _receive(rank: int) -> bytes:
+    dist.recv(size := torch.tensor(0), rank)
+    dist.recv(content := torch.empty(int(size), dtype=torch.uint8), rank)
+    return content.numpy().tobytes()
 
 
 if __name__ == "__main__":

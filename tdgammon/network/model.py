@@ -11,7 +11,7 @@ import numpy as np
 from board.encoding import UNITS
 from board.features import FEATURES
 from board.layout import Floats
-from tdgammon.files import Arrays, read_arrays, write_arrays
+from tdgammon.files import Arrays, read_arrays, under, write_arrays
 from tdgammon.network.outputs import OUTPUTS
 
 FORMAT_VERSION = 1
@@ -123,16 +123,15 @@ class Model:
     @classmethod
     def _unpack(cls, header: dict[str, Any], arrays: Arrays) -> Self:
         architecture = Architecture.from_json(header["architecture"])
-        pruner = None
-        if "pruner" in header:
-            names = [name for name in arrays if name.startswith("pruner.")]
-            weights = {name.removeprefix("pruner."): arrays.pop(name) for name in names}
-            pruner = cls._unpack(header["pruner"], weights)
-        return cls(architecture, arrays, int(header["games"]), pruner)
+        pruner = (
+            cls._unpack(header["pruner"], under("pruner.", arrays)) if "pruner" in header else None
+        )
+        weights = {name: array for name, array in arrays.items() if not name.startswith("pruner.")}
+        return cls(architecture, weights, int(header["games"]), pruner)
 
 
 def check_bounded(*arrays: Floats) -> None:
-    """For trainers, whose weights and gradients must be fit for a model."""
+    """For trainers, whose weights must stay fit for a model."""
     if not _are_bounded(arrays):
         raise FloatingPointError("the weights grew without bound")
 
