@@ -137,7 +137,7 @@ def test_a_lost_rank_leaves_a_clear_error_and_a_resumable_run(cli, tmp_path):
     arguments = command("train", *TINY, "--games", 2500, "--workers", 2, "--out", "run")
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as leader:
         wait_for(tmp_path / "run" / "state.safetensors", leader)
-        follower = Path(f"/proc/{leader.pid}/task/{leader.pid}/children").read_text()
+        follower, *_ = Path(f"/proc/{leader.pid}/task/{leader.pid}/children").read_text().split()
         os.kill(int(follower), signal.SIGKILL)
         errors = leader.communicate(timeout=60)[1]
     assert leader.returncode == 1

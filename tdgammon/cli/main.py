@@ -5,12 +5,13 @@ from collections.abc import Callable
 
 import typer
 
+from tdgammon.cli.chapter import chapter
 from tdgammon.cli.evaluate import evaluate
 from tdgammon.cli.hint import hint
 from tdgammon.cli.play import play
 from tdgammon.cli.train import train
 
-COMMANDS: tuple[Callable[..., None], ...] = (train, evaluate, play, hint)
+COMMANDS: tuple[Callable[..., None], ...] = (train, evaluate, play, hint, chapter)
 
 
 def main(only: Callable[..., None] | None = None) -> None:

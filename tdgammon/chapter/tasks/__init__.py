@@ -1,0 +1,1 @@
+"""The chapter's tasks, as Gymnasium environments."""
