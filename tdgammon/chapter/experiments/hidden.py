@@ -142,7 +142,7 @@ def udm(
 ) -> None:
     """Utile Distinction Memory in the cheese maze."""
     learn = partial(utile_distinction_memory, steps=steps, eta=eta, epsilon=epsilon, gamma=gamma)
-    _in_mazes(lab, "Utile Distinction Memory", learn, {"cheese": 4.7}, 5, 11)
+    _in_mazes(lab, "Utile Distinction Memory", learn, {"cheese": 4.7}, 7, 11)
 
 
 def usm(lab: Lab, steps: int = 10_000, epsilon: float = 0.3, gamma: float = 0.9) -> None:
