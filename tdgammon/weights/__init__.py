@@ -3,7 +3,7 @@
 from pathlib import Path
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.safetensors"))}
-DEFAULT = "classic"
+DEFAULT = "deep"
 
 
 def find_model(model: str | Path | None) -> Path:
