@@ -11,7 +11,7 @@ from board.position import Position
 from tdgammon import Engine
 from tdgammon.arena.decisions import Decisions
 from tdgammon.arena.gnubg import Gnubg
-from tdgammon.arena.players import Player
+from tdgammon.engine.playout import Player
 
 DECISIONS = Path(__file__).with_name("decisions.jsonl")
 

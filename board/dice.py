@@ -1,12 +1,13 @@
 """Seeded dice. A roll depends only on (seed, game, ply), so there is no state to save or share."""
 
 import re
+import zlib
 from numbers import Integral
 
 import numpy as np
 
 from board.jit import inline, kernel
-from board.layout import BLACK, WHITE, Ints
+from board.layout import BLACK, WHITE, Boards, Ints
 
 type Dice = tuple[int, int]
 
@@ -33,6 +34,11 @@ def parse_dice(text: str) -> Dice:
     if not match:
         raise ValueError(f"dice are two digits from 1 to 6, such as 31, not {text!r}")
     return int(match[1]), int(match[2])
+
+
+def batch_generator(boards: Boards, dice: Ints) -> np.random.Generator:
+    """For players that choose at random: seeded by the batch, however threads interleave."""
+    return np.random.default_rng(zlib.crc32(boards.tobytes() + dice.tobytes()))
 
 
 @inline

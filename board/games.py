@@ -9,6 +9,11 @@ from board.layout import (
     BAR,
     CHECKERS,
     COLOUR,
+    DOUBLINGS,
+    JACOBY,
+    MAX_DOUBLINGS,
+    MAY_DOUBLE,
+    MOVER,
     OFF,
     OPPONENT,
     START,
@@ -66,3 +71,14 @@ def scattered(generator: np.random.Generator) -> Board:
                 board[side, point] += stack
                 left -= stack
     return board
+
+
+def cubes(boards: Boards) -> Ints:
+    return 1 << boards[:, MOVER, DOUBLINGS].astype(np.int64)
+
+
+def turn_cubes(boards: Boards, rows: Ints) -> None:
+    """In these rows the player on roll has doubled, and the opponent has taken."""
+    boards[rows, :, DOUBLINGS] += 1
+    boards[rows, :, JACOBY] = boards[rows, MOVER, MAY_DOUBLE] = 0
+    boards[rows, OPPONENT, MAY_DOUBLE] = boards[rows, MOVER, DOUBLINGS] < MAX_DOUBLINGS

@@ -11,7 +11,7 @@ from board.ids import Side
 from board.layout import BAR, HOME, OFF
 
 NO_MOVE = "Cannot Move"
-MAX_LENGTH = 200
+MAX_CHARACTERS = 200
 
 _NAMES = {BAR: "bar", OFF: "off"}
 _PLACES = {"bar": BAR, "b": BAR, "off": OFF, "o": OFF} | {str(n): n for n in range(BAR + 1)}
@@ -48,8 +48,8 @@ def write_play(steps: Sequence[Step], mirrored: bool = False) -> str:
 
 def read_play(text: str) -> list[Step]:
     """The moves as written, legal or not. One may span several dice; `hit` means a star."""
-    if len(text) > MAX_LENGTH:
-        raise ValueError(f"a play has at most {MAX_LENGTH} characters")
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError(f"a play has at most {MAX_CHARACTERS} characters")
     tidy = re.sub(r"\s*(?:/|->?|–|→)\s*", "/", text.lower())
     words = re.sub(r"\s+(?=[(*])", "", tidy).replace(",", " ").replace(";", " ").split()
     if words == NO_MOVE.lower().split():

@@ -71,11 +71,18 @@ class Position:
     @property
     def board(self) -> Board:
         """A new array in the layout that kernels take."""
-        return np.array([(*self.mover, self.turn), (*self.opponent, 1 - self.turn)], np.int8)
+        board = np.zeros_like(layout.START)
+        board[:, : COLOUR + 1] = (*self.mover, self.turn), (*self.opponent, 1 - self.turn)
+        return board
 
     @property
     def id(self) -> str:
         return write_id(self.mover, self.opponent)
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        """White's, then Black's."""
+        return (self.mover, self.opponent) if self.turn == WHITE else (self.opponent, self.mover)
 
     @property
     def pips(self) -> tuple[int, int]:

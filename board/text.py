@@ -1,6 +1,7 @@
 """The board as text. White is O, plays from the bottom and gives the points their numbers."""
 
 from board.layout import BAR, OFF, WHITE
+from board.match import State
 from board.position import Position
 
 WHITE_CHECKER, BLACK_CHECKER = "O", "X"
@@ -9,7 +10,7 @@ _HEIGHT = 5
 
 def draw(position: Position) -> str:
     order = 1 if position.turn == WHITE else -1
-    white, black = (position.mover, position.opponent)[::order]
+    white, black = position.sides
     white_pips, black_pips = position.pips[::order]
 
     def point(number: int, height: int) -> str:
@@ -32,6 +33,18 @@ def draw(position: Position) -> str:
     bottom = half(range(12, 0, -1), black[BAR], BLACK_CHECKER, white_note)
     rows = [*top, _row([""] * 12, "bar", "|"), *reversed(bottom)]
     return "\n".join(row.rstrip() for row in rows)
+
+
+def describe_stakes(state: State) -> str:
+    """As the player who must decide sees them."""
+    rules, me = state.rules, state.decider
+    if rules.length:
+        away = [rules.length - points for points in state.score]
+        score = f"{away[me]}-away, {away[1 - me]}-away" + ", Crawford" * state.is_crawford
+    else:
+        score = "Money" + ", Jacoby" * rules.jacoby
+    owner = {None: "centred", me: "own", 1 - me: "the opponent's"}[state.owner]
+    return score if state.is_crawford else f"{score}; cube {state.cube}, {owner}"
 
 
 def _cell(stack: int, height: int, checker: str) -> str:

@@ -42,6 +42,7 @@ def cli(monkeypatch, capsys, tmp_path):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "200")
+    monkeypatch.setattr("platformdirs.user_data_dir", lambda _: tmp_path / "data")
 
     def run(*arguments, typed=""):
         monkeypatch.setattr(sys, "argv", ["tdgammon", *map(str, arguments)])

@@ -1,6 +1,7 @@
 """Positions, models and commands for the tests."""
 
 import json
+import random
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ import pytest
 from hypothesis import assume
 from hypothesis import strategies as st
 
+from board.match import Cube, Game, Match, Result, Roll, State
 from tdgammon import Position
 from tdgammon.arena.gnubg import find_gnubg
 from tdgammon.network.model import Architecture, Model
@@ -85,3 +87,26 @@ def wait_for(path, process):
         assert process.poll() is None
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def random_match(seed, rules):
+    """Random plays, with doubles, passes, beavers and resignations, over at most four games."""
+    rng = random.Random(seed)
+    games = [Game([State(Position.start(rng.randrange(2)), rules)])]
+    while True:
+        game = games[-1]
+        game.do(Roll(tuple(rng.sample(range(1, 7), 2))))
+        while not (state := game.state).result:
+            if state.dice:
+                game.do(rng.choice(state.position.plays(state.dice)))
+            elif state.doubled:
+                game.do(rng.choice([Cube.TAKE, Cube.PASS] + [Cube.BEAVER] * rules.beavers))
+            elif state.may_double and rng.random() < 0.02:
+                game.do(Cube.DOUBLE)
+            elif rng.random() < 0.01:
+                game.do(Result(1 - state.turn, state.cube))
+            else:
+                game.do(Roll((rng.randint(1, 6), rng.randint(1, 6))))
+        if state.is_match_over or len(games) == 4:
+            return Match(("Zoë [1]", "Bob O'Hara"), games)
+        games.append(Game([state.next_game(rng.randrange(2))]))

@@ -33,7 +33,7 @@ def test_random_plays_are_uniform():
 
 
 def test_a_score_counts_cumulatively():
-    score = Score.of(np.array([[1, 0], [2, 0], [3, 0], [-1, 0], [-3, 0], [1, 0]], float))
+    score = Score.of(np.array([[n, n, 0] for n in (1, 2, 3, -1, -3, 1)], float))
     assert (score.wins, score.gammons, score.backgammons) == (4, 2, 1)
     assert (score.gammons_lost, score.backgammons_lost) == (1, 1)
     assert score.points_per_game == 0.5

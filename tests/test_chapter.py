@@ -232,7 +232,9 @@ def test_the_command_lists_runs_and_draws(cli):
 @pytest.mark.parametrize("name", sorted(SLOW))
 def test_slow_experiments_take_their_flags(cli, name):
     flag = next((f"--{p}" for p in ("episodes", "steps") if p in tour.parameters(name)), None)
-    checks = cli("chapter", name, "--runs", 1, *([flag, 30] if flag else ["--eta", 1]), "--json").json
+    checks = cli(
+        "chapter", name, "--runs", 1, *([flag, 30] if flag else ["--eta", 1]), "--json"
+    ).json
     assert all(np.isfinite(check["measured"]) for check in checks)
     assert Path(f"figures/{name}.png").exists()
 

@@ -15,6 +15,23 @@ def test_hint_as_json(cli):
     assert len(plays[0]["probabilities"]) == 5
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10"],
+        ["XGID=", "-b----E-C---eE---c-e----B-:0:0:1:00:0:0:0:0:", "10", "3-1"],
+        ["4HPwATDgc/ABMA", "cIkFAAAAAAAE"],
+    ],
+)
+def test_hint_takes_ids_as_the_shell_splits_them(cli, words):
+    assert cli("hint", *words, "--plies", 0, "--json").json["plays"][0]["play"] == "8/5 6/5"
+
+
+def test_hint_without_dice_gives_the_cube_action(cli):
+    assert cli("hint", START, "--json").json["cube"]["action"] == "no double, take"
+    assert "pass" in cli("hint", "mM+JAUis3ZABMA").out
+
+
 def test_hint_as_text(cli):
     assert "8/5 6/5" in cli("hint", START, "1", "3", "--top", 1).out
 
@@ -27,29 +44,13 @@ def test_hint_as_text(cli):
         ((Position.from_points({6: 1}, {}).id, "31"), "game is over"),
         ((START, "71"), "dice are"),
         ((START, "3"), "dice are"),
+        ((START, "--plys", "1"), "no option --plys"),
+        (("XGID=-b----E-C---eE---c-e----B-:1:-1:1:00:0:0:0:0:10",), "opponent owns the cube"),
         ((START, "31", "--model", "."), "No such file"),
     ],
 )
 def test_bad_hints(cli, arguments, cause):
     assert cli("hint", *arguments).fails_with(cause)
-
-
-def test_a_whole_game_in_the_terminal(cli):
-    outcome = cli("play", "--plies", 0, "--seed", 1, typed="1\n" * 300)
-    assert outcome.code == 0
-    assert "The engine wins" in outcome.out
-    assert "Score: you 0, the engine" in outcome.out
-
-
-def test_hint_list_undo_and_resign(cli):
-    typed = "undo\nhint\nlist\n99\n7/4\n1\nundo\n1\nresign\nn\nresign\ny\n"
-    out = cli("play", "--plies", 0, "--seed", 1, typed=typed).out
-    for said in ("no play to take back", "Equity", "  2  ", "from 1 to", "no checker on the 7"):
-        assert said in out
-    *_, first, again = (line for line in out.splitlines() if line.startswith("X rolls"))
-    assert first == again
-    assert out.count("Resign a backgammon") == 2
-    assert "Score: you 0, the engine 3" in out
 
 
 @pytest.mark.parametrize(

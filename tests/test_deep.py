@@ -72,7 +72,7 @@ def test_scattered_layouts_are_possible_positions():
 
 def test_lambda_returns_flip_at_each_ply_and_stop_where_play_was_not_greedy():
     def ply(tag, wins, greedy):
-        boards = np.full((2, 2, 27), [[[tag]], [[tag + 1]]], np.int8)
+        boards = np.full((2, 2, 32), [[[tag]], [[tag + 1]]], np.int8)
         backups = np.array([[win, 0, 0, 0, 0] for win in wins], np.float32)
         return Ply(boards, backups, np.zeros(2, bool), np.array(greedy), 0)
 

@@ -1,6 +1,4 @@
-import subprocess
 from functools import cache
-from pathlib import Path
 
 import naive
 import numpy as np
@@ -9,8 +7,8 @@ from hypothesis import given
 from support import boards_of, decisions, needs_gnubg, positions, random_model
 
 from board.dice import CHANCES, OPENING_CHANCES, ROLLS
-from tdgammon import Engine, Position
-from tdgammon.arena.gnubg import find_gnubg
+from tdgammon import Engine, Position, State
+from tdgammon.arena.gnubg import run_script
 from tdgammon.engine import bearoff
 from tdgammon.engine.search import luck
 
@@ -94,7 +92,7 @@ def test_a_last_roll_is_exact():
 
 
 @needs_gnubg
-def test_bearoffs_with_gammons_agree_with_gnubg(tmp_path):
+def test_bearoffs_with_gammons_agree_with_gnubg():
     generator = np.random.default_rng(0)
 
     def home(checkers):
@@ -102,17 +100,14 @@ def test_bearoffs_with_gammons_agree_with_gnubg(tmp_path):
 
     sizes = [(4, 15), (15, 3), (15, 15), (12, 13), (9, 10)] * 12
     many = [Position.from_points(home(mine), home(theirs)) for mine, theirs in sizes]
-    script = Path(tmp_path, "script.py")
-    script.write_text(
-        "import gnubg, os\ngnubg.command('set player 0 human')\ngnubg.command('new session')\n"
-        "context = dict(cubeful=0, plies=0, deterministic=1, prune=0, noise=0.0)\n"
-        f"for text in {[position.id for position in many]}:\n"
-        "    p = gnubg.evaluate(gnubg.positionfromid(text), gnubg.cubeinfo(), context)\n"
-        "    print('\\nchances', *p[:5], flush=True)\nos._exit(0)\n"
-    )
-    arguments = [find_gnubg(), "-t", "-q", "-r", "-p", script]
-    out = subprocess.check_output(arguments, stdin=subprocess.DEVNULL, text=True, timeout=60)
-    theirs = np.array([x.split()[1:] for x in out.splitlines() if x.startswith("chances")], float)
+    script = f"""
+gnubg.command("set player 0 human")
+gnubg.command("new session")
+context = dict(cubeful=0, plies=0, deterministic=1, prune=0, noise=0.0)
+for text in {[position.id for position in many]}:
+    report(gnubg.evaluate(gnubg.positionfromid(text), gnubg.cubeinfo(), context)[:5])
+"""
+    theirs = np.array(run_script(script))
     np.testing.assert_allclose(engine().evaluate(many), theirs, atol=2e-4)
     assert theirs[:, 1].max() > 0.1
     assert theirs[:, 3].max() > 0
@@ -121,7 +116,7 @@ def test_bearoffs_with_gammons_agree_with_gnubg(tmp_path):
 @pytest.mark.parametrize(("opening", "chances"), [(False, CHANCES), (True, OPENING_CHANCES)])
 def test_luck_averages_zero(opening, chances):
     boards = boards_of([Position.start()] * 21)
-    lucks = luck(engine().judge, boards, ROLLS[:, ::-1].copy(), opening)
+    lucks = luck(engine().judge, boards, ROLLS[:, ::-1].copy(), opening)[:, -1]
     assert lucks @ chances == pytest.approx(0, abs=1e-6)
     assert lucks[ROLLS.tolist().index([3, 1])] > 0.05
 
@@ -129,3 +124,27 @@ def test_luck_averages_zero(opening, chances):
 def test_senseless_depths_are_refused():
     with pytest.raises(ValueError, match="plies"):
         Engine(plies=4)
+
+
+OPENINGS = {
+    (3, 1): ["8/5 6/5"],
+    (4, 2): ["8/4 6/4"],
+    (5, 3): ["8/3 6/3"],
+    (6, 1): ["13/7 8/7"],
+    (6, 4): ["8/2 6/2", "24/18 13/9", "24/14"],
+    (2, 1): ["24/23 13/11", "13/11 6/5"],
+    (4, 1): ["24/23 13/9"],
+    (5, 1): ["24/23 13/8"],
+    (5, 2): ["24/22 13/8", "13/11 13/8"],
+    (3, 2): ["24/21 13/11", "13/11 13/10", "24/22 13/10"],
+    (4, 3): ["24/21 13/9", "13/10 13/9", "24/20 13/10"],
+    (5, 4): ["24/20 13/8"],
+    (6, 2): ["24/18 13/11"],
+    (6, 3): ["24/18 13/10"],
+    (6, 5): ["24/13"],
+}  # gnubg's choices at 2-ply, with its runners-up within 0.015
+
+
+@pytest.mark.parametrize("dice", OPENINGS, ids=str)
+def test_the_opening_plays(dice):
+    assert str(engine(2).hint(State(), dice)[0].play) in OPENINGS[dice]

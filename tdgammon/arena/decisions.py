@@ -14,7 +14,7 @@ from board.dice import Dice, parse_dice
 from board.ids import write_id
 from board.layout import COLOUR, Board, Boards, Ints
 from board.position import Position
-from tdgammon.arena.players import Player
+from tdgammon.engine.playout import Player
 
 MAX_BYTES = 2**28
 _BATCH = 1024

@@ -1,38 +1,36 @@
-"""Cubeless games between two players, and what they say about strength.
+"""Games or matches between two players, and what they say about strength.
 
-Games come in pairs: the same dice, with the seats swapped.
+They come in pairs: the same dice, with the seats swapped.
 """
 
-import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from board.dice import check_seed, roll_all
-from board.games import are_over, new_games, results_of
-from board.layout import Ints
-from tdgammon.arena.players import Player
+from board.games import new_games
+from board.layout import AWAY, JACOBY, MAX_LENGTH, MAY_DOUBLE, Ints
+from board.match import Rules
 from tdgammon.engine.judge import Judge
-from tdgammon.engine.search import luck
+from tdgammon.engine.playout import Player, play_out
+from tdgammon.engine.sampling import Samples, in_parallel, margin_of
 
 MAX_GAMES = 10**8
 MIN_PRECISION = 0.0005
 _MIN_GAMES = 200  # before the interval is trusted to stop a duel
-_WORST = 3.0
-
-type Games = NDArray[np.float64]  # (n, 2): the points that the first player won, and its luck
 
 
 @dataclass(frozen=True)
 class Score:
-    """From the first player's side. The counts are cumulative and never adjusted."""
+    """From the first player's side. The counts are cumulative and never adjusted.
+
+    A match counts as one game, worth a point.
+    """
 
     games: int
     wins: int
@@ -47,27 +45,22 @@ class Score:
     luck_adjusted: bool
 
     @classmethod
-    def of(cls, games: Games) -> Self:
-        points, luck = games.T
-        fair = points - luck
-        mean, margin = float(fair.mean()), 2 * _WORST
-        if len(games) > 2:
-            # The two games of a pair are correlated, so pairs are the independent samples.
-            pairs = np.add.reduceat(fair - mean, np.arange(0, len(games), 2))
-            error = np.sqrt(pairs @ pairs * len(pairs) / (len(pairs) - 1)) / len(games)
-            margin = float(stdtrit(len(pairs) - 1, 0.975) * error)
-        wins, gammons, backgammons = (int((points >= n).sum()) for n in (1, 2, 3))
+    def of(cls, games: Samples) -> Self:
+        """Each row is a game's points, its kind (±1, 2 or 3) and its luck."""
+        points, kinds, luck = games.T
+        mean, margin = float(np.mean(points - luck)), min(margin_of(points - luck, group=2), 6)
+        wins, gammons, backgammons = (int((kinds >= n).sum()) for n in (1, 2, 3))
         return cls(
             len(games),
             wins,
             gammons,
             backgammons,
-            gammons_lost=int((points <= -2).sum()),
-            backgammons_lost=int((points <= -3).sum()),
+            gammons_lost=int((kinds <= -2).sum()),
+            backgammons_lost=int((kinds <= -3).sum()),
             win_rate=wins / len(games),
             raw_points_per_game=float(points.mean()),
             points_per_game=mean,
-            interval=(max(mean - margin, -_WORST), min(mean + margin, _WORST)),
+            interval=(mean - margin, mean + margin),
             luck_adjusted=bool(luck.any()),
         )
 
@@ -95,12 +88,13 @@ def duel(
     *,
     precision: float = 0.01,
     seed: int = 0,
+    rules: Rules | None = None,
     luck_judge: Judge | None = None,
     report: Callable[[Score], None] = lambda _: None,
 ) -> Score:
     """Play `games`, or else until the interval is within ±`precision`.
 
-    With a `luck_judge`, the luck of the dice is taken out of the estimate.
+    Without `rules` there is no cube. With a `luck_judge`, luck is taken out of the estimate.
     """
     check_seed(seed)
     if games is not None and not 1 <= games <= MAX_GAMES:
@@ -109,21 +103,13 @@ def duel(
         raise ValueError(f"precision must be from {MIN_PRECISION} to 1, not {precision}")
     cost = player.cost + opponent.cost + (200 if luck_judge else 0)
     batches = _batches(games or MAX_GAMES, 2 * min(1 + 8000 // cost, 512))
-    play = partial(_play_pairs, player, opponent, seed, luck_judge)
-    played: list[Games] = []
-    threads, next_look = os.process_cpu_count() or 1, 0.0
-    pool = ThreadPoolExecutor(threads)
-    try:
-        for batch in pool.map(play, batches, buffersize=threads + 1):
-            played.append(batch)
-            if len(played) >= next_look:  # ever more rarely, as a look reads every game
-                score, next_look = Score.of(np.concatenate(played)), 1.01 * len(played)
-                report(score)
-                if games is None and score.games >= _MIN_GAMES and score.margin <= precision:
-                    break
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return Score.of(np.concatenate(played))
+    play = partial(_play_contests, (player, opponent), seed, rules, luck_judge)
+    with closing(in_parallel(play, batches)) as results:
+        for score in map(Score.of, results):
+            report(score)
+            if games is None and score.games >= _MIN_GAMES and score.margin <= precision:
+                break
+    return score
 
 
 def _batches(games: int, size: int) -> Iterator[Ints]:
@@ -131,31 +117,57 @@ def _batches(games: int, size: int) -> Iterator[Ints]:
         yield np.arange(start, min(start + size, games))
 
 
-def _play_pairs(
-    player: Player, opponent: Player, seed: int, judge: Judge | None, games: Ints
-) -> Games:
-    """The player is White in the even games and Black in the odd ones."""
-    dealt = games // 2
-    die1, die2 = roll_all(seed, dealt, 0 * dealt).T
-    starts = (die1 > die2) == (games % 2 == 0)
-    outcomes = np.empty((len(games), 2))
-    outcomes[starts] = _play(player, opponent, seed, judge, dealt[starts])
-    outcomes[~starts] = -_play(opponent, player, seed, judge, dealt[~starts])
-    return outcomes
+def _play_contests(
+    players: tuple[Player, Player],
+    seed: int,
+    rules: Rules | None,
+    judge: Judge | None,
+    numbers: Ints,
+) -> Samples:
+    """Single games, or matches. The first player is White in the even ones."""
+    is_white, length = numbers % 2 == 0, rules.length if rules else 0
+    stakes = np.zeros((len(numbers), 2, JACOBY + 1 - AWAY), np.int8)  # board columns, from AWAY
+    away, may_double = stakes[:, :, 0], stakes[:, :, MAY_DOUBLE - AWAY]
+    away[:], may_double[:], stakes[:, :, -1] = length, bool(rules), bool(rules and rules.jacoby)
+    if not length:
+        return _play_games(players, seed, judge, numbers // 2, is_white, stakes)
 
-
-def _play(first: Player, second: Player, seed: int, judge: Judge | None, games: Ints) -> Games:
-    outcomes = np.zeros((len(games), 2))
-    boards, rows = new_games(seed, games), np.arange(len(games))
-    for ply in count():
-        if not len(rows):
+    outcomes, rows = np.zeros((len(numbers), 3)), np.arange(len(numbers))
+    for game in count():
+        dealt = numbers[rows] // 2 * 2 * MAX_LENGTH + game
+        points, _, luck = _play_games(players, seed, judge, dealt, is_white[rows], stakes[rows]).T
+        was_one_away = (away[rows] == 1).any(axis=1)
+        away[rows] = np.maximum(away[rows] - np.maximum(np.outer(points, [1, -1]), 0), 0)
+        is_crawford = (away[rows] == 1).any(axis=1) & ~was_one_away
+        may_double[rows] = ~is_crawford[:, np.newaxis]
+        outcomes[rows, 0] = outcomes[rows, 1] = np.sign(points)  # the last game decides the match
+        outcomes[rows, 2] += luck
+        if not len(rows := rows[away[rows].all(axis=1)]):
             break
-        mover, sign = (second, -1) if ply % 2 else (first, 1)
-        dice = roll_all(seed, games[rows], np.full(len(rows), ply))
-        if judge:
-            outcomes[rows, 1] += sign * luck(judge, boards, dice, opening=ply == 0)
-        boards = mover.choose(boards, dice)
-        if (over := are_over(boards)).any():
-            outcomes[rows[over], 0] = sign * results_of(boards[over])
-            boards, rows = boards[~over], rows[~over]
     return outcomes
+
+
+def _play_games(
+    players: tuple[Player, Player],
+    seed: int,
+    judge: Judge | None,
+    games: Ints,
+    is_white: np.ndarray,
+    stakes: np.ndarray,
+) -> Samples:
+    """The games that each player starts are played as one batch."""
+    white_die, black_die = roll_all(seed, games, 0 * games).T
+    first_starts = (white_die > black_die) == is_white
+    outcomes = np.empty((len(games), 3))
+    for sign, group in ((1, first_starts), (-1, ~first_starts)):
+        boards = new_games(seed, games[group])
+        boards[:, :, AWAY : JACOBY + 1] = stakes[group][:, ::sign]
+        dice_of = partial(_dice, seed, games[group])
+        seats = players if sign > 0 else (players[1], players[0])
+        points, kinds, _, luck = play_out(boards, seats, dice_of, judge, opening=True)
+        outcomes[group] = sign * np.column_stack([points, kinds, luck[:, -1]])
+    return outcomes
+
+
+def _dice(seed: int, games: Ints, rows: Ints, ply: int) -> Ints:
+    return roll_all(seed, games[rows], np.full(len(rows), ply))

@@ -1,20 +1,27 @@
 """GNU Backgammon as a player: a child process for each thread, asked over a loopback socket."""
 
+import json
 import os
 import shutil
 import socket
 import subprocess
+import tempfile
 import threading
 import time
 from contextlib import ExitStack, suppress
 from io import BufferedRWPair
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from board.fibs import write_board
 from board.layout import BAR, MOVER, OFF, OPPONENT, Board, Boards, Ints
+from board.match import Rules
 from board.moves import all_results
 from board.notation import read_play
 from board.position import Position
+from tdgammon.engine.playout import Mask
 from tdgammon.engine.search import check_plies
 
 _SECONDS = 120  # allowed for one exchange
@@ -27,25 +34,31 @@ def find_gnubg() -> str | None:
 
 
 class Gnubg(ExitStack):
-    """Plays cubeless, with gnubg's default move filters. Use it in a `with` block."""
+    """Plays with gnubg's default move filters. Use it in a `with` block."""
 
-    def __init__(self, plies: int = 0) -> None:
+    def __init__(self, plies: int = 0, rules: Rules | None = None) -> None:
         super().__init__()
-        self.plies = check_plies(plies)
+        self.plies, self.rules = check_plies(plies), rules
         self.cost = 50 * int(12**plies)
-        if not (program := find_gnubg()):
-            raise ValueError("GNU Backgammon is not installed: no `gnubg` program is on the PATH")
-        self._program, self._local = program, threading.local()
+        self._program, self._local = _program(), threading.local()
 
     def choose(self, boards: Boards, dice: Ints) -> Boards:
         results, starts = all_results(boards, dice)
         chosen = starts[:-1].copy()
         for row in np.flatnonzero(np.diff(starts) > 1):
-            play = self._ask(_fibs_board(boards[row], *dice[row]))
+            play = self.ask(write_board(boards[row], *dice[row]))
             chosen[row] += _find(boards[row], play, results[starts[row] : starts[row + 1]])
         return results[chosen]
 
-    def _ask(self, question: str) -> str:
+    def doubles(self, boards: Boards) -> Mask:
+        return np.array(["double" in self.ask(write_board(board)) for board in boards], np.bool)
+
+    def takes(self, boards: Boards) -> Mask:
+        answers = (self.ask(write_board(board, doubled=True)) for board in boards)
+        return np.array(["drop" not in answer for answer in answers], np.bool)
+
+    def ask(self, question: str) -> str:
+        """One exchange of gnubg's external protocol."""
         if not hasattr(self._local, "channel"):
             self._local.channel = self._start()
         channel: BufferedRWPair = self._local.channel
@@ -60,8 +73,10 @@ class Gnubg(ExitStack):
         with socket.create_server((_LOOPBACK, 0)) as free:
             port = free.getsockname()[1]
         commands = [
-            "set jacoby off",
-            "set evaluation chequerplay evaluation cubeful off",
+            f"set jacoby {'on' if self.rules and self.rules.jacoby else 'off'}",
+            "set beavers 0",
+            f"set evaluation chequerplay evaluation cubeful {'on' if self.rules else 'off'}",
+            f"set evaluation cubedecision evaluation plies {self.plies}",
             f"set evaluation chequerplay evaluation plies {self.plies}",
             f"external {_LOOPBACK}:{port}",
         ]
@@ -86,14 +101,24 @@ class Gnubg(ExitStack):
         raise ChildProcessError("gnubg did not start")
 
 
-def _fibs_board(board: Board, die1: int, die2: int) -> str:
-    """A money game with the cube centred, in which the positive checkers are to play."""
-    mover, opponent = board.tolist()
-    points = [mover[point] - opponent[BAR - point] for point in range(1, BAR)]
-    layout = [-opponent[BAR], *points, mover[BAR]]
-    turn, cube, sides = [1, die1, die2, die1, die2], [1, 1, 1, 0], [1, -1, 0, 25]
-    fields = [0, 0, 0, *layout, *turn, *cube, *sides, mover[OFF], opponent[OFF], 0, 0, 0, 0, 0, 1]
-    return "board:gnubg:tdgammon:" + ":".join(map(str, fields))
+def run_script(script: str, seconds: float = _SECONDS) -> list[Any]:
+    """Run Python inside gnubg, if it was built with it. Returns what the script `report`s."""
+    preamble = (
+        "import gnubg, json, os, time\n"
+        "report = lambda value: os.write(1, b'\\nreport ' + json.dumps(value).encode() + b'\\n')\n"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "script.py")
+        path.write_text(f"{preamble}{script}\nos._exit(0)\n")
+        arguments = [_program(), "-t", "-q", "-r", "-p", str(path)]
+        output = subprocess.check_output(arguments, stdin=subprocess.DEVNULL, timeout=seconds)
+    return [json.loads(line[7:]) for line in output.splitlines() if line.startswith(b"report ")]
+
+
+def _program() -> str:
+    if not (program := find_gnubg()):
+        raise ValueError("GNU Backgammon is not installed: no `gnubg` program is on the PATH")
+    return program
 
 
 def _find(board: Board, play: str, results: Boards) -> int:

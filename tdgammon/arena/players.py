@@ -1,12 +1,11 @@
-"""What a player is, and the two simplest: random, and Tesauro's pubeval."""
+"""The two simplest players: random, and Tesauro's pubeval."""
 
 import json
-import zlib
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
+from board.dice import batch_generator
 from board.jit import kernel
 from board.layout import (
     BAR,
@@ -21,34 +20,32 @@ from board.layout import (
     points_lost,
 )
 from board.moves import all_results
+from tdgammon.engine.playout import Mask
 from tdgammon.engine.pruning import best_of
 
 
-class Player(Protocol):
-    @property
-    def cost(self) -> int:
-        """Roughly the time of a decision, where pubeval takes 1."""
-
-    def choose(self, boards: Boards, dice: Ints) -> Boards:
-        """The board after each roll's play, with the opponent on roll. Threads share a player."""
-
-
-class RandomPlayer:
-    """Every distinct legal play is equally likely."""
+class _Cubeless:
+    """Never doubles, and always takes."""
 
     cost = 1
+
+    def doubles(self, boards: Boards) -> Mask:
+        return np.zeros(len(boards), np.bool)
+
+    def takes(self, boards: Boards) -> Mask:
+        return np.ones(len(boards), np.bool)
+
+
+class RandomPlayer(_Cubeless):
+    """Every distinct legal play is equally likely."""
 
     def choose(self, boards: Boards, dice: Ints) -> Boards:
         results, starts = all_results(boards, dice)
-        # Seeded by the whole batch, so a duel repeats however its threads interleave.
-        generator = np.random.default_rng([zlib.crc32(boards.tobytes() + dice.tobytes())])
-        return results[generator.integers(starts[:-1], starts[1:])]
+        return results[batch_generator(boards, dice).integers(starts[:-1], starts[1:])]
 
 
-class Pubeval:
+class Pubeval(_Cubeless):
     """The linear benchmark player that Gerald Tesauro published."""
-
-    cost = 1
 
     def __init__(self) -> None:
         published = json.loads(Path(__file__).with_name("pubeval.json").read_bytes())

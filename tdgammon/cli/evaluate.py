@@ -10,13 +10,15 @@ from typing import Annotated, Any
 from typer import Argument, Option
 lazy from tqdm import tqdm
 
-from tdgammon.cli.options import MODEL_HELP, AsJson, Plies
+from tdgammon.cli.options import LEVEL_HELP, MODEL_HELP, AsJson, Jacoby, MatchLength, Plies
+lazy from board.match import Rules
 lazy from tdgammon.arena.decisions import Decisions, ErrorRate
 lazy from tdgammon.arena.duel import Score, duel, luck_pays
 lazy from tdgammon.arena.gnubg import Gnubg
-lazy from tdgammon.arena.players import Player, Pubeval, RandomPlayer
+lazy from tdgammon.arena.players import Pubeval, RandomPlayer
 lazy from tdgammon.cli.show import announce_compiling, console, new_table
 lazy from tdgammon.engine.engine import Engine
+lazy from tdgammon.engine.playout import Player
 lazy from tdgammon.learn.run import Run
 lazy from tdgammon.plots import plot_learning_curve
 lazy from tdgammon.weights import SHIPPED
@@ -27,13 +29,17 @@ def evaluate(
     against: Annotated[
         str | None, Option(help="pubeval (the default), random, gnubg, or another model.")
     ] = None,
-    games: Annotated[int | None, Option(help="Play this many games.")] = None,
+    games: Annotated[int | None, Option(help="Play this many games, or matches.")] = None,
     precision: Annotated[
         float | None,
         Option(help="Or play until the interval is this narrow: ±0.01, or ±0.03 for a run folder."),
     ] = None,
     plies: Plies = 0,
     opponent_plies: Plies = 0,
+    cube: Annotated[bool, Option("--cube", help="Play for money, with the cube.")] = False,
+    jacoby: Jacoby = False,
+    length: MatchLength = None,
+    level: Annotated[str | None, Option(help=LEVEL_HELP)] = None,
     seed: Annotated[int, Option(help="For the dice.")] = 0,
     luck: Annotated[
         bool | None, Option(help="Take out the luck of the dice. By default, where that is faster.")
@@ -44,32 +50,41 @@ def evaluate(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rate a net, or every checkpoint of a run, in cubeless games."""
+    """Rate a net, or every checkpoint of a run, in games or matches."""
     if games is not None and precision is not None:
         raise ValueError("give either --games or --precision, not both")
-    if decisions and any(flag is not None for flag in (against, games, precision, luck)):
-        raise ValueError("--decisions plays no games: drop --against, --games, --precision, --luck")
+    if level and (plies or not bearoff):
+        raise ValueError("a --level sets its own depth and bear-off")
+    rules = Rules(length or 0, jacoby=jacoby) if cube or jacoby or length else None
+    if decisions and any(flag is not None for flag in (against, games, precision, luck, rules)):
+        raise ValueError("--decisions plays no games: drop the options that describe them")
     announce_compiling()
     run = Run.open(Path(model)) if model and Path(model).is_dir() else None
     if run and not run.checkpoints:
         raise ValueError(f"{run.folder} has no checkpoint yet")
-    engines = (Engine(m, plies, bearoff=bearoff) for m in (run.checkpoints if run else [model]))
+    engines = (
+        Engine.at_level(level, source) if level else Engine(source, plies, bearoff=bearoff)
+        for source in (run.checkpoints if run else [model])
+    )
+    strength = f"level {level}" if level else f"{plies}-ply"
     results: dict[int, Score | ErrorRate]
     if decisions:
         labelled = Decisions.load(decisions)
         results = {engine.model.games: labelled.rate(engine) for engine in engines}
-        title = f"Error rate on {decisions.name}, at {plies}-ply"
+        title = f"Error rate on {decisions.name}, at {strength}"
     else:
         against = against or "pubeval"
         precision = (0.03 if run else 0.01) if precision is None else precision
         with ExitStack() as stack:
-            opponent = _opponent(against, opponent_plies, bearoff, stack)
+            opponent = _opponent(against, opponent_plies, bearoff, rules, stack)
             results = {
-                engine.model.games: _duel(engine, opponent, games, precision, seed, luck)
+                engine.model.games: _duel(engine, opponent, games, precision, seed, rules, luck)
                 for engine in engines
             }
         depth = f" at {opponent_plies}-ply" if isinstance(opponent, Engine | Gnubg) else ""
-        title = f"Points a game at {plies}-ply, against {against}{depth}"
+        unit = f"Wins less losses a {length}-point match" if length else "Points a game"
+        stakes = " with the cube" if rules and not length else ""
+        title = f"{unit}{stakes} at {strength}, against {against}{depth}"
 
     *_, last = results.values()
     if as_json:
@@ -78,14 +93,16 @@ def evaluate(
     elif run:
         _show_table(title, results)
     else:
-        _show_one(title, last)
+        _show_one(title, last, "matches" if length else "games")
     if run:
         path = run.folder / ("error-rate.png" if decisions else "evaluation.png")
         plot_learning_curve([(n, *result.estimate) for n, result in results.items()], title, path)
         print(f"Plot: {path}", file=sys.stderr)
 
 
-def _opponent(name: str, plies: int, bearoff: bool, stack: ExitStack) -> Player:
+def _opponent(
+    name: str, plies: int, bearoff: bool, rules: Rules | None, stack: ExitStack
+) -> Player:
     match name.lower():
         case "random" | "pubeval" if plies:
             raise ValueError(f"{name} does not search, so --opponent-plies must be 0")
@@ -94,7 +111,7 @@ def _opponent(name: str, plies: int, bearoff: bool, stack: ExitStack) -> Player:
         case "pubeval":
             return Pubeval()
         case "gnubg":
-            return stack.enter_context(Gnubg(plies))
+            return stack.enter_context(Gnubg(plies, rules))
     if name not in SHIPPED and not Path(name).exists():
         choices = ", ".join(["random", "pubeval", "gnubg", *SHIPPED])
         raise ValueError(f"there is no opponent {name}: choose {choices}, or a model file")
@@ -107,6 +124,7 @@ def _duel(
     games: int | None,
     precision: float,
     seed: int,
+    rules: Rules | None,
     luck: bool | None,
 ) -> Score:
     adjust = luck_pays(engine, opponent) if luck is None else luck
@@ -120,19 +138,30 @@ def _duel(
 
     with bar:
         return duel(
-            engine, opponent, games, precision=precision, seed=seed, luck_judge=judge, report=report
+            engine,
+            opponent,
+            games,
+            precision=precision,
+            seed=seed,
+            rules=rules,
+            luck_judge=judge,
+            report=report,
         )
 
 
-def _show_one(title: str, result: Score | ErrorRate) -> None:
+def _show_one(title: str, result: Score | ErrorRate, contests: str) -> None:
     console.print(f"{title}: {result}", style="bold")
     if isinstance(result, ErrorRate):
         console.print(f"The best play in {result.best_play_rate:.1%} of {result.decisions:,}.")
         return
     adjusted = f", adjusted for luck (raw: {result.raw_points_per_game:+.3f})"
     console.print(
-        f"A 95% interval, over {result.games:,} games{adjusted * result.luck_adjusted}.\n"
+        f"A 95% interval, over {result.games:,} {contests}{adjusted * result.luck_adjusted}.\n"
     )
+    if contests == "matches":
+        chance = f"{(1 + result.points_per_game) / 2:.1%} ± {result.margin / 2:.1%}"
+        console.print(f"Won {result.wins:,}. The chance of winning a match is {chance}.")
+        return
     table = new_table("", "Games", "Gammons", "Backgammons")
     won = result.wins, result.gammons, result.backgammons
     lost = result.games - result.wins, result.gammons_lost, result.backgammons_lost

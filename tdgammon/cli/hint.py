@@ -1,31 +1,35 @@
 """`tdgammon hint`."""
 
 import json
-from typing import Annotated
+from dataclasses import asdict
 
-from typer import Argument, Option
-
-from tdgammon.cli.options import AsJson, ModelOption, Plies
+from tdgammon.cli.options import AsJson, ModelOption, Plies, Question, Top
 from tdgammon.engine import DEFAULT_PLIES
-lazy from board.dice import parse_dice
-lazy from board.position import Position
-lazy from tdgammon.cli.show import announce_compiling, console, show_board, show_hints
+lazy from board.match import State
+lazy from board.state_ids import write_gnu_id, write_xgid
+lazy from tdgammon.cli.question import read_question
+lazy from tdgammon.cli.show import announce_compiling, show_cube, show_hints, show_question
 lazy from tdgammon.engine.engine import Engine
 
 
 def hint(
-    position_id: Annotated[str, Argument(metavar="ID", help="A GNU Position ID.")],
-    dice: Annotated[list[str], Argument(metavar="DICE", help="The roll, such as 31.")],
+    words: Question,
     model: ModelOption = None,
     plies: Plies = DEFAULT_PLIES,
-    top: Annotated[int, Option(min=1, help="How many plays to show. JSON has them all.")] = 8,
+    top: Top = 8,
     as_json: AsJson = False,
 ) -> None:
-    """Rank the plays of a roll, by cubeless equity."""
-    position, roll = Position.from_id(position_id), parse_dice(" ".join(dice))
+    """Rank the plays of a roll or, without dice, give the cube action.
+
+    Plays from a bare Position ID are judged without a cube.
+    """
+    position, dice = read_question(words)
     announce_compiling()
-    hints = Engine(model, plies).hint(position, roll)
-    if as_json:
+    engine = Engine(model, plies)
+    state = position if isinstance(position, State) else State(position)
+    ids = {"xgid": write_xgid(state), "gnu_id": write_gnu_id(state)}
+    if dice:
+        hints = engine.hint(position, dice)
         plays = [
             {
                 "play": str(hint.play),
@@ -36,8 +40,15 @@ def hint(
             }
             for hint in hints
         ]
-        print(json.dumps({"id": position.id, "dice": roll, "plays": plays}))
+        if as_json:
+            print(json.dumps(ids | {"dice": dice, "plays": plays}))
+        else:
+            show_question(position, dice)
+            show_hints(hints[:top])
     else:
-        show_board(position)
-        console.print(f"\nO to play {roll[0]}{roll[1]}. Chances are in per cent.\n")
-        show_hints(hints[:top])
+        cube = engine.cube(state)
+        if as_json:
+            print(json.dumps(ids | {"cube": asdict(cube) | {"action": cube.action}}))
+        else:
+            show_question(state, dice)
+            show_cube(cube)

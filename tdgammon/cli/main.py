@@ -5,13 +5,27 @@ from collections.abc import Callable
 
 import typer
 
+from tdgammon.cli.analyse import analyse
 from tdgammon.cli.chapter import chapter
+from tdgammon.cli.convert import convert
 from tdgammon.cli.evaluate import evaluate
+from tdgammon.cli.external import external
 from tdgammon.cli.hint import hint
 from tdgammon.cli.play import play
+from tdgammon.cli.rollout import rollout
 from tdgammon.cli.train import train
 
-COMMANDS: tuple[Callable[..., None], ...] = (train, evaluate, play, hint, chapter)
+COMMANDS: tuple[Callable[..., None], ...] = (
+    train,
+    evaluate,
+    play,
+    hint,
+    rollout,
+    analyse,
+    convert,
+    external,
+    chapter,
+)
 
 
 def main(only: Callable[..., None] | None = None) -> None:
@@ -24,7 +38,9 @@ def main(only: Callable[..., None] | None = None) -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for command in (only,) if only else COMMANDS:
-        app.command()(command)
+        # An XGID may begin with a dash, and hold any letter.
+        takes_ids = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+        app.command(context_settings=takes_ids if command in (hint, rollout) else None)(command)
     try:
         app()
     except OSError as error:

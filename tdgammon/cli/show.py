@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from numba.core import event
 from rich import box
@@ -10,9 +11,13 @@ from rich.table import Table
 from rich.text import Text
 from tqdm import tqdm
 
+from board.dice import Dice
+from board.match import State
 from board.position import Position
-from board.text import BLACK_CHECKER, WHITE_CHECKER, draw
-from tdgammon.engine.engine import Hint
+from board.text import BLACK_CHECKER, WHITE_CHECKER, describe_stakes, draw
+from tdgammon.engine.engine import CubeHint, Hint, Probabilities
+
+CHANCES = "Win", "W g", "W bg", "L g", "L bg"
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -50,13 +55,39 @@ def show_board(position: Position) -> None:
     console.print(text)
 
 
+def show_state(state: State) -> None:
+    """From the side of the player who must decide, who is O."""
+    show_board(Position(*state.position.sides[:: -1 if state.decider else 1]))
+    console.print(f"{describe_stakes(state)}.")
+
+
+def show_question(position: Position | State, dice: Dice | None) -> None:
+    if isinstance(position, State):
+        show_state(replace(position, doubled=False))
+    else:
+        show_board(position)
+    task = f"to play {dice[0]}{dice[1]}" if dice else "on roll"
+    cubeless = ", without a cube" * isinstance(position, Position)
+    console.print(f"\nO {task}{cubeless}. Chances are in per cent.\n")
+
+
+def per_cent(probabilities: Probabilities) -> list[str]:
+    return [f"{100 * chance:.1f}" for chance in probabilities]
+
+
 def show_hints(hints: Sequence[Hint]) -> None:
-    table = new_table("#", "Play", "Equity", "Loss", "Win", "W g", "W bg", "L g", "L bg", "Ply")
-    table.columns[1].justify = "left"
-    for rank, hint in enumerate(hints, 1):
-        loss = f"{hints[0].equity - hint.equity:.3f}" if rank > 1 else ""
-        chances = (f"{100 * chance:.1f}" for chance in hint.probabilities)
-        table.add_row(
-            str(rank), str(hint.play), f"{hint.equity:+.3f}", loss, *chances, str(hint.plies)
-        )
+    table = new_table("Play", "Equity", "Loss", *CHANCES, "Ply")
+    table.columns[0].justify = "left"
+    for hint in hints:
+        loss = "" if hint is hints[0] else f"{hints[0].equity - hint.equity:.3f}"
+        chances = per_cent(hint.probabilities)
+        table.add_row(str(hint.play), f"{hint.equity:+.3f}", loss, *chances, str(hint.plies))
     console.print(table)
+
+
+def show_cube(cube: CubeHint) -> None:
+    table = new_table("No double", "Double, take", "Double, pass", *CHANCES)
+    equities = (f"{value:+.3f}" for value in (cube.no_double, cube.double_take, cube.double_pass))
+    table.add_row(*equities, *per_cent(cube.probabilities))
+    console.print(table)
+    console.print(f"\nAction: {cube.action}.", style="bold")

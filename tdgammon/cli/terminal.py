@@ -1,133 +1,203 @@
 """Games in the terminal. The user is White."""
 
+import shlex
 from contextlib import suppress
-from itertools import count
 
-from board.dice import Dice, roll, starter
-from board.layout import WHITE, points_if_beaten
+from board.dice import Dice, parse_dice
+from board.layout import BLACK, WHITE, Board, points_if_beaten
+from board.match import Action, Cube, Result, Roll, State
 from board.notation import write_play
 from board.position import Play, Position
-from tdgammon.cli.show import console, show_board, show_hints
+from board.state_ids import write_xgid
+from tdgammon.analysis.review import SEVERITIES, judge
+from tdgammon.cli.show import console, show_board, show_cube, show_hints, show_state
 from tdgammon.engine.engine import Engine
+from tdgammon.engine.sitting import Sitting
 
 HELP = """\
 You are O. You move from 24 towards 1, and bear off at the bottom right.
 Type a play, such as 8/5 6/5, bar/22, 13/7*/5 or 6/off(2), or one of these:
-  list     number the legal plays; then type a number
-  hint     the engine's best plays
+  list     number the choices; then type a number
+  hint     what the engine would do
   undo     take back your last play
+  id       the position as an XGID
   resign   give up the game
   help     show this again
-  quit     leave"""
-RESULTS = {1: "1 point", 2: "a gammon: 2 points", 3: "a backgammon: 3 points"}
+  quit     leave; the match is saved"""
 
 
-def play_games(engine: Engine, seed: int) -> None:
-    with suppress(ImportError):
-        import readline  # noqa: F401  (line editing, where the system has it)
-    console.print(HELP)
-    yours = engines = 0
-    with suppress(EOFError):
-        for number in count():
-            points = Game(engine, seed, number).play()
-            yours, engines = yours + max(points, 0), engines + max(-points, 0)
-            winner = "You win" if points > 0 else "The engine wins"
-            console.print(f"\n{winner} {RESULTS[abs(points)]}.", style="bold")
-            console.print(f"Score: you {yours}, the engine {engines}.")
-            if not _confirm("Another game?"):
-                break
-    console.print(f"\nThanks for playing. The dice were those of --seed {seed}.")
-
-
-class Game:
-    def __init__(self, engine: Engine, seed: int, number: int) -> None:
-        self.engine, self.seed, self.number = engine, seed, number
-        self.history = [Position.start(starter(roll(seed, number, 0)))]
-        self.choices: list[int] = []  # the plies at which the user chose a play
+class Terminal:
+    def __init__(self, sitting: Sitting, opponent: Engine, adviser: Engine, tutor: bool) -> None:
+        self.sitting, self.opponent, self.adviser, self.tutor = sitting, opponent, adviser, tutor
+        self.terms = sitting.terms
+        self.shown: Position | None = None  # the board that is on the screen
 
     @property
-    def position(self) -> Position:
-        return self.history[-1]
+    def state(self) -> State:
+        return self.sitting.match.state
 
-    @property
-    def dice(self) -> Dice:
-        """They go by the ply, so a play taken back meets the same rolls again."""
-        dice = roll(self.seed, self.number, len(self.history) - 1)
-        return max(dice), min(dice)
+    def play(self) -> None:
+        with suppress(ImportError):
+            import readline  # noqa: F401  (line editing, where the system has it)
+        console.print(HELP)
+        with suppress(EOFError, KeyboardInterrupt):
+            self._play_game()
+            while not self.state.is_match_over and _confirm("Next game?", default=True):
+                self._play_game()
+        if self.sitting.match.games:
+            file = shlex.quote(str(self.sitting.path))
+            console.print(f"\nReview it: tdgammon analyse {file}")
+            if not self.state.is_match_over:
+                console.print(f"Carry on:  tdgammon play --resume --file {file}")
 
-    @property
-    def rolled(self) -> str:
-        return "".join(map(str, self.dice))
+    def _play_game(self) -> None:
+        if self.sitting.between_games:
+            while len(set(opening := self._dice("Opening roll, your die first"))) == 1:
+                console.print("The opening roll is never a double.")
+            console.print(f"\nOpening roll: you {opening[0]}, the engine {opening[1]}.")
+            self.sitting.start_game(opening)
+            self.shown = None
+        while not (result := self.state.result):
+            action = self._user_action() if self.state.decider == WHITE else self._engine_action()
+            if action is not None:
+                self.sitting.do(action)
+        if self.state.position.is_over:
+            show_board(self.state.position)
+        winner, (yours, engines) = (
+            ("You win", "The engine wins")[result.winner],
+            self.state.final_score,
+        )
+        points = f"{result.points} point{'s' * (result.points > 1)}"
+        console.print(
+            f"\n{winner} {points}{' and the match' * self.state.is_match_over}.", style="bold"
+        )
+        console.print(f"Score: you {yours}, the engine {engines}.")
 
-    def play(self) -> int:
-        """Play to the end, and return the user's points."""
-        yours, engines = roll(self.seed, self.number, 0)
-        console.print(f"\nOpening roll: you {yours}, the engine {engines}.")
-        while not self.position.is_over:
-            if self.position.turn != WHITE:
-                self._engine_turn()
-            elif self._user_turn() == "resign":
-                return -points_if_beaten(self.position.board)
-        show_board(self.position)
-        return self.position.points_lost * (-1 if self.position.turn == WHITE else 1)
+    def _dice(self, prompt: str) -> Dice:
+        while self.terms.manual_dice:
+            if (text := input(f"{prompt}> ")).strip().lower() in ("quit", "q"):
+                raise EOFError
+            try:
+                return parse_dice(text)
+            except ValueError as error:
+                console.print(f"Not rolled: {error}.", style="yellow")
+        return self.sitting.next_dice()
 
-    def _engine_turn(self) -> None:
-        play = self.engine.hint(self.position, self.dice)[0].play
-        # The board is numbered from the user's side, so the engine's play is too.
-        said = f"plays {write_play(play.steps, mirrored=True)}" if play.steps else "cannot move"
-        console.print(f"X rolls {self.rolled} and {said}.", style="red")
-        self.history.append(play.result)
+    def _engine_action(self) -> Action:
+        state = self.state
+        action = self.opponent.act(state, cubeless=not self.terms.cube)
+        if isinstance(action, Play):
+            # The board is numbered from the user's side, so the engine's play is too.
+            said = (
+                f"plays {write_play(action.steps, mirrored=True)}"
+                if action.steps
+                else "cannot move"
+            )
+            console.print(f"X rolls {_rolled(state)} and {said}.", style="red")
+        elif isinstance(action, Cube):
+            console.print(f"X {action.value}{'es' if action == Cube.PASS else 's'}.", style="red")
+        return Roll(self._dice("X rolls")) if action is None else action
 
-    def _user_turn(self) -> str | None:
-        plays = self.position.plays(self.dice)
-        console.print()
-        show_board(self.position)
-        if not plays[0].steps:
-            console.print(f"You roll {self.rolled} and cannot move.", style="cyan")
-            self.history.append(plays[0].result)
-            return None
-        only = f" (Enter plays {plays[0]})" if len(plays) == 1 else ""
+    def _user_action(self) -> Action | None:
+        """None after an undo."""
+        state = self.state
+        if not (state.dice or state.doubled or (self.terms.cube and state.may_double)):
+            return Roll(self._dice("You roll"))
+        if self.shown != state.position:
+            self.shown = state.position
+            console.print()
+            show_state(state) if self.terms.cube else show_board(state.position)
+        choices, prompt = _choices(state)
+        if state.dice and not state.position.plays(state.dice)[0].steps:
+            console.print(f"You roll {_rolled(state)} and cannot move.", style="cyan")
+            return choices[0][1]
         while True:
-            match input(f"You roll {self.rolled}{only}> ").strip().lower():
+            match input(f"{prompt}> ").strip().lower():
                 case "quit" | "q" | "exit":
                     raise EOFError
                 case "help" | "?":
                     console.print(HELP)
+                case "hint" | "h" if state.dice:
+                    position = state if self.terms.cube else state.position
+                    show_hints(self.adviser.hint(position, state.dice)[:5])
                 case "hint" | "h":
-                    show_hints(self.engine.hint(self.position, self.dice)[:5])
+                    show_cube(self.adviser.cube(state))
                 case "list" | "l":
-                    console.print("\n".join(f"{n:3}  {play}" for n, play in enumerate(plays, 1)))
-                case "undo" | "u" if self.choices:
-                    del self.history[self.choices.pop() + 1 :]
-                    return None
+                    console.print("\n".join(f"{n:3}  {c}" for n, (c, _) in enumerate(choices, 1)))
+                case "id":
+                    console.print(write_xgid(state))
                 case "undo" | "u":
-                    console.print("There is no play to take back.")
-                case "resign":
-                    if _confirm(f"Resign {RESULTS[points_if_beaten(self.position.board)]}?"):
-                        return "resign"
-                case text:
-                    if play := self._read(text, plays):
-                        console.print(f"You play {play}.", style="cyan")
-                        self.choices.append(len(self.history) - 1)
-                        self.history.append(play.result)
+                    if self._undo():
                         return None
+                case "resign":
+                    points = state.points_for(points_if_beaten(_whites_view(state)))
+                    if _confirm(f"Resign for {points} point{'s' * (points > 1)}?"):
+                        return Result(BLACK, points)
+                case text:
+                    action = self._read(text, choices)
+                    if action is not None and self._stands(action):
+                        if isinstance(action, Play):
+                            console.print(f"You play {action}.", style="cyan")
+                        return Roll(self._dice("You roll")) if isinstance(action, Roll) else action
 
-    def _read(self, text: str, plays: list[Play]) -> Play | None:
-        """The play that the user typed or picked, or None once they are told why not."""
-        numbered = {str(number): play for number, play in enumerate(plays, 1)}
-        if not text and len(plays) == 1:
-            return plays[0]
-        if text in numbered:
-            return numbered[text]
-        if text.isdigit() or not text:
-            console.print(f"Type a play, or its number in the list, from 1 to {len(plays)}.")
-            return None
+    def _read(self, text: str, choices: list[tuple[str, Action]]) -> Action | None:
+        """What the user typed or picked, or None once they are told why not."""
+        state, text = self.state, {"drop": "pass"}.get(text, text)
+        if not text and (len(choices) == 1 or choices[0][0] == "roll"):
+            return choices[0][1]
+        for number, (name, action) in enumerate(choices, 1):
+            if text in (str(number), name) or (not state.dice and text == name[0]):
+                return action
         try:
-            return self.position.parse_play(self.dice, text)
+            if text == Cube.DOUBLE.value and self.terms.cube:
+                state.after(Cube.DOUBLE)
+            if state.dice and text and not text.isdigit():
+                return state.position.parse_play(state.dice, text)
+            console.print(f"Type your choice, or its number in the list, from 1 to {len(choices)}.")
         except ValueError as error:
             console.print(f"Not played: {error}.", style="yellow")
-            return None
+        return None
+
+    def _stands(self, action: Action) -> bool:
+        verdict = self.tutor and judge(self.adviser, self.state, action, not self.terms.cube)
+        if not verdict or verdict.loss < SEVERITIES["bad"]:
+            return True
+        advice = f"Tutor: that is {verdict.severity}, and loses {verdict.loss:.3f}."
+        console.print(f"{advice} Better: {verdict.best}.", style="yellow")
+        return _confirm("Do it anyway?")
+
+    def _undo(self) -> bool:
+        for index, (state, action) in reversed(list(enumerate(self.sitting.game.history()))):
+            if state.turn == WHITE and isinstance(action, Play) and action.steps:
+                self.sitting.game.rewind(index)
+                self.sitting.save()
+                self.shown = None
+                return True
+        console.print("There is no play to take back.")
+        return False
 
 
-def _confirm(question: str) -> bool:
-    return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+def _choices(state: State) -> tuple[list[tuple[str, Action]], str]:
+    """The user's choices by name, and the prompt for them."""
+    if state.dice:
+        plays = state.position.plays(state.dice)
+        only = f" (Enter plays {plays[0]})" if len(plays) == 1 else ""
+        return [(str(play), play) for play in plays], f"You roll {_rolled(state)}{only}"
+    if state.doubled:
+        answers = [Cube.TAKE, Cube.PASS] + [Cube.BEAVER] * state.rules.beavers
+        names = [answer.value for answer in answers]
+        return list(zip(names, answers, strict=True)), f"To {2 * state.cube}: {' or '.join(names)}"
+    return [("roll", Roll((1, 1))), ("double", Cube.DOUBLE)], "Enter to roll, or double"
+
+
+def _whites_view(state: State) -> Board:
+    return state.board if state.turn == WHITE else state.board[::-1]
+
+
+def _rolled(state: State) -> str:
+    return "".join(map(str, sorted(state.dice or (), reverse=True)))
+
+
+def _confirm(question: str, default: bool = False) -> bool:
+    answer = input(f"{question} {'[Y/n]' if default else '[y/N]'} ").strip().lower()
+    return answer in ("y", "yes") or (default and not answer)

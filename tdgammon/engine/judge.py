@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -31,12 +31,17 @@ from tdgammon.network.outputs import (
     WIN,
     WIN_BACKGAMMON,
     WIN_GAMMON,
+    equity,
+    flip,
     flip_into,
 )
 
 
 @dataclass(frozen=True)
 class Judge:
+    """Gives each board a row of values. Here they are the five chances, without a cube."""
+
+    width: ClassVar[int] = OUTPUTS
     predict: Callable[[Boards, Ints, Floats], None]  # fills in the wanted rows
     pruner: Net | None
     bearoff: Floats
@@ -55,6 +60,13 @@ class Judge:
         self.predict(boards, unknown, probabilities)
         _make_consistent(boards, probabilities)
         return probabilities
+
+    def for_mover(self, results: Boards, values: Floats) -> Floats:
+        """The values of plays' results, as seen by the player who made the plays."""
+        return flip(values)
+
+    def equity(self, values: Floats) -> Floats:
+        return equity(values)
 
 
 @kernel

@@ -15,7 +15,7 @@ from board.layout import Boards, Floats, Ints
 from tdgammon.engine import MAX_PLIES
 from tdgammon.engine.judge import Judge
 from tdgammon.engine.pruning import KEEP_ALL, KEEP_BEST, Filter, shortlist, survivors
-from tdgammon.network.outputs import OUTPUTS, equity, flip
+from tdgammon.network.outputs import OUTPUTS
 
 _BATCH = 256  # positions expanded at a time, which bounds memory
 
@@ -40,7 +40,7 @@ STANDARD = Filters((KEEP_ALL, Filter(8, 0.12), Filter(4, 0.05), Filter(2, 0.02))
 
 class Candidates(NamedTuple):
     results: Boards
-    probabilities: Floats  # for the player who moves
+    values: Floats  # the judge's, for the player who moves
     plies: Ints  # how deeply each was judged
     starts: Ints  # where each position's results begin
     best: Ints  # for each position, the index of its best result
@@ -57,47 +57,59 @@ def search(
 ) -> Candidates:
     """Find each roll's best play. Unless `valued`, a play with no rival left is not judged."""
     results, all_starts = shortlist(judge.pruner, boards, dice, filters.stages[0])
-    probabilities = np.zeros((len(results), OUTPUTS), np.float32)
+    values = np.zeros((len(results), judge.width), np.float32)
     depths = np.zeros(len(results), np.int64)
     alive, starts = np.arange(len(results)), all_starts
     for depth in range(plies + 1):
         last, rivals = depth == plies, np.diff(starts)
         wanted = alive if valued and last else alive[np.repeat(rivals > 1, rivals)]
-        chances = look_ahead(judge, results[wanted], depth, filters.replies or filters)
-        probabilities[wanted], depths[wanted] = flip(chances), depth
+        values[wanted], depths[wanted] = (
+            value_results(judge, results[wanted], depth, filters),
+            depth,
+        )
         next_filter = KEEP_BEST if last else filters.stages[depth + 1]
-        kept, starts = survivors(equity(probabilities)[alive], starts, next_filter)
+        kept, starts = survivors(judge.equity(values)[alive], starts, next_filter)
         alive = alive[kept]
-    return Candidates(results, probabilities, depths, all_starts, alive)
+    return Candidates(results, values, depths, all_starts, alive)
+
+
+def value_results(judge: Judge, results: Boards, plies: int, filters: Filters) -> Floats:
+    """What plays with these results are worth to the player who makes them."""
+    return judge.for_mover(results, look_ahead(judge, results, plies, filters))
 
 
 def look_ahead(judge: Judge, boards: Boards, plies: int, filters: Filters) -> Floats:
-    """The chances of the player on roll, before the roll."""
+    """The values for the player on roll, who is about to roll."""
     if plies == 0:
         return judge.evaluate(boards)
     over = are_over(boards)
-    probabilities = np.empty((len(boards), OUTPUTS), np.float32)
-    probabilities[over] = judge.evaluate(boards[over])
-    # Whole weights keep a certainty at exactly 1.
-    ways = np.rint(36 * CHANCES)
-    probabilities[~over] = ways @ after_each_roll(judge, boards[~over], plies - 1, filters) / 36
-    return probabilities
+    values = np.empty((len(boards), judge.width), np.float32)
+    values[over] = judge.evaluate(boards[over])
+    after = after_each_roll(judge, boards[~over], plies - 1, filters.replies or filters)
+    values[~over] = np.rint(36 * CHANCES) @ after / 36  # whole weights keep a certainty at 1
+    return values
 
 
 def after_each_roll(judge: Judge, boards: Boards, plies: int, filters: Filters) -> Floats:
-    """The mover's chances, shaped (n, 21, 5), after the best play of each roll."""
-    chances = np.empty((len(boards), len(ROLLS), OUTPUTS), np.float32)
+    """The mover's values, shaped (n, 21, width), after the best play of each roll."""
+    values = np.empty((len(boards), len(ROLLS), judge.width), np.float32)
     for start in range(0, len(boards), _BATCH):
         batch = boards[start : start + _BATCH]
         rolled, dice = batch.repeat(len(ROLLS), axis=0), np.tile(ROLLS, (len(batch), 1))
         found = search(judge, rolled, dice, plies, filters)
-        chances[start : start + _BATCH].flat = found.probabilities[found.best].ravel()
-    return chances
+        values[start : start + _BATCH] = found.values[found.best].reshape(
+            len(batch), len(ROLLS), -1
+        )
+    return values
 
 
 def luck(judge: Judge, boards: Boards, dice: Ints, opening: bool = False) -> Floats:
-    """The equity that each roll gains over the average roll. Its mean is 0 whatever the judge."""
-    equities = equity(after_each_roll(judge, boards, 0, REPLIES))
+    """What each roll gains over the average roll: the five chances, then the equity.
+
+    Its mean is 0 whatever the judge.
+    """
+    values = after_each_roll(judge, boards, 0, REPLIES)
+    values = np.dstack([values[..., :OUTPUTS], judge.equity(values)])
     rolled = (np.sort(dice)[:, np.newaxis, ::-1] == ROLLS).all(axis=2)
-    gained: Floats = equities[rolled] - equities @ (OPENING_CHANCES if opening else CHANCES)
+    gained: Floats = values[rolled] - (OPENING_CHANCES if opening else CHANCES) @ values
     return gained

@@ -27,7 +27,9 @@ PLIES_A_ROUND = 8
 BATCHES_A_ROUND = 4
 WARM_UP_STEPS = 30
 CONTRAST = 1.0  # the weight of an error in the difference between rivals
-SPARSITY = 2e-5  # the cost of an active unit; play is faster the fewer there are
+# A cost on the units that are active for more than their share: the fewer, the faster the play.
+# On all units it would kill the new ones of a grown net before they are heard.
+SPARSITY, BUSY = 2e-5, 0.12
 PRUNER = Architecture((128,), "relu")
 PRUNER_RATE = 6.0  # times the main net's, as its targets are free of noise
 
@@ -48,8 +50,8 @@ class DeepTrainer:
 
         self.network = Network(settings.architecture, settings.seed)
         self.pruner = Network(PRUNER, settings.seed)
-        if start:
-            self.network.inherit(start)
+        if start and not state:
+            self.network.inherit(start, _typical_boards(start, settings.seed))
             if start.pruner:
                 self.pruner.inherit(start.pruner)
         self.optimiser, self.pruner_optimiser = (
@@ -110,7 +112,7 @@ class DeepTrainer:
         with self.mixed:
             hidden = self.network.hidden(inputs)
             logits = self.network.head(hidden[-1]).view_as(returns)
-        activity = sum(layer.sum() for layer in hidden)
+        activity = sum(layer.sum(dim=0).float() @ _are_busy(layer) for layer in hidden)
         loss = _loss(logits, returns, backups, rivals) + SPARSITY * activity
         self._step(self.optimiser, loss / len(rivals), rate)
         if with_pruner:
@@ -145,11 +147,21 @@ class DeepTrainer:
         self.network.encode(games.boards)
 
 
+def _typical_boards(model: Model, seed: int) -> Boards:
+    games, judge = Games.start(seed, np.arange(GAMES_A_WORKER // 2)), Judge.of(model)
+    generator = np.random.default_rng(seed)
+    return np.concatenate([games.advance(judge, seed, 512, generator).boards for _ in range(100)])
+
+
 def _loss(logits: Tensor, returns: Tensor, backups: Tensor, rivals: Tensor) -> Tensor:
     """Cross-entropy on tensors shaped (2, n, 5). Errors that rivals do not share count more."""
     errors = logits.detach().sigmoid() - backups
     targets = returns - CONTRAST * rivals[:, None] * (errors - errors.flip(0))
     return binary_cross_entropy_with_logits(logits, targets, reduction="sum")
+
+
+def _are_busy(layer: Tensor) -> Tensor:
+    return ((layer[:512] > 0).float().mean(dim=0) > BUSY).float()
 
 
 @torch.no_grad()

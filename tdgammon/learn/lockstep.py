@@ -93,13 +93,13 @@ class Games:
         for row in np.flatnonzero(ended & (generator.random(size) < SCATTERED)):
             self.boards[row], self.plies[row] = scattered(generator), 1
         greedy = (played == best) & ~ended
-        return Ply(boards, found.probabilities[found.best], had_rival, greedy, int(ended.sum()))
+        return Ply(boards, found.values[found.best], had_rival, greedy, int(ended.sum()))
 
     def pruning_loss(self, judge: Judge, seed: int) -> float:
         """1000 times the equity that pruning gives up, on the games' next decisions."""
         dice = roll_all(seed, self.numbers, self.plies)
         full, pruned = (search(judge, self.boards, dice, 0, by) for by in (UNPRUNED, PRUNED))
-        loss = equity(full.probabilities[full.best]) - equity(pruned.probabilities[pruned.best])
+        loss = equity(full.values[full.best]) - equity(pruned.values[pruned.best])
         return 1000 * float(loss.mean())
 
 

@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import Self, cast
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -64,14 +65,25 @@ class Network(nn.Module):
         network.assign(model.weights)
         return network
 
-    def inherit(self, model: Model) -> None:
-        """Take on a model's function. Units that it lacks start out unheard by those it has."""
+    @torch.no_grad()
+    def inherit(self, model: Model, boards: Boards | None = None) -> None:
+        """Take on a model's function. New units start out unheard by the old ones.
+
+        An old unit that is dead on all the `boards` starts afresh too.
+        """
         check_growth(model.architecture, self.architecture)
-        arrays = self.arrays()
-        for name, old in model.weights.items():
-            arrays[name][: len(old)] = 0
-            arrays[name][tuple(map(slice, old.shape))] = old
-        self.assign(arrays)
+        old = Network.from_model(model)
+        kept = [torch.ones(width, dtype=torch.bool) for width in model.architecture.widths]
+        if boards is not None:
+            parts = (old.hidden(old.encode(part)) for part in np.array_split(boards, 32))
+            peaks = zip(*([layer.amax(dim=0) for layer in part] for part in parts), strict=True)
+            kept[1:-1] = [torch.stack(layer).amax(dim=0) > 0 for layer in peaks]
+        units = [mask.nonzero()[:, 0] for mask in kept]
+        for new, was, (below, above) in zip(
+            self.linears, old.linears, pairwise(units), strict=True
+        ):
+            new.weight[above], new.bias[above] = 0, was.bias[above]
+            new.weight[above[:, None], below] = was.weight[above[:, None], below]
 
     def arrays(self) -> Arrays:
         """A copy of the weights."""

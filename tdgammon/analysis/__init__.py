@@ -1,0 +1,1 @@
+"""Analysis of players' own matches."""
