@@ -3,6 +3,7 @@
 The positions are those of decisions.jsonl, each tried with four kinds of stakes.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from tdgammon.arena.decisions import Decisions
 from tdgammon.arena.gnubg import run_script
 
 CLOSE = 0.16  # as gnubg counts a decision
-STAKES = {
+STAKES: dict[str, Callable[[Position], State]] = {
     "money, centred": lambda position: State(position),
     "money, owned": lambda position: State(position, cube=2, owner=0),
     "7-away, 7-away": lambda position: State(position, Rules(7)),

@@ -252,7 +252,8 @@ def test_gnubg_applies_every_play_in_twenty_matches(server, monkeypatch, tmp_pat
     run_script(
         f"""
 for line in ("set confirm new off", "set display off", "set seed 1", "set player 1 gnubg",
-        "set player 1 chequerplay evaluation plies 0", "set player 1 cubedecision evaluation plies 0",
+        "set player 1 chequerplay evaluation plies 0",
+        "set player 1 cubedecision evaluation plies 0",
         "set player 0 external 127.0.0.1:{server[0][1]}"):
     gnubg.command(line)
 for number in range(20):

@@ -56,7 +56,7 @@ def test_a_wider_net_inherits_the_function():
     )
     model.weights["layers.0.bias"][3] = old.linears[0].bias.data[3] = -99
     new.inherit(model, BOARDS)
-    assert new.hidden(new.encode(BOARDS))[0][:, 3].any()  # the dead unit is revived
+    assert new.hidden(new.encode(BOARDS))[0].any(dim=0).all()  # no unit is dead now
     torch.testing.assert_close(new.for_white(BOARDS), old.for_white(BOARDS))
     with pytest.raises(ValueError, match="cannot grow"):
         Network(Architecture((20, 20), "relu", inputs="features-1")).inherit(model)

@@ -96,7 +96,7 @@ def _read_line(transcript: Transcript, number: int, line: str) -> None:
             transcript.points, transcript.ends_match = int(points[0]), "match" in rest.lower()
             transcript.winner = transcript.winner if colour is None else colour
         elif word in ("losses", "loses"):
-            transcript.resigned_in_turn = True
+            transcript.winner = WHITE  # unless `Wins` follows in the same row, as its right cell
         elif word[0].isdigit() and not word.startswith("00"):
             play = re.sub(r"(?i)\b0/0\b|can\W?(no)?t\s+move|no\s+move", "", rest).strip()
             entries.append(Entry(number, colour, parse_dice(word[:2]), play))

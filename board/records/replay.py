@@ -33,7 +33,6 @@ class Transcript:
     winner: int | None = None
     points: int | None = None  # None if the game is unfinished
     ends_match: bool = False
-    resigned_in_turn: bool = False
     setup: State | None = None  # its position, cube and owner
     is_crawford: bool | None = None
 
@@ -141,21 +140,21 @@ def _finish(game: Game, transcript: Transcript, next_score: Pair | None) -> None
         winner, points = gains.index(max(gains)), points or max(gains)
     elif points:
         winner = (
-            _guess_winner(state, transcript) if transcript.winner is None else transcript.winner
+            _infer_winner(state, transcript) if transcript.winner is None else transcript.winner
         )
     else:
         return
     game.do(Result(winner, min(points, 3 * state.cube)))
 
 
-def _guess_winner(state: State, transcript: Transcript) -> int:
+def _infer_winner(state: State, transcript: Transcript) -> int:
     """Who was resigned to, where the file has lost its columns."""
-    if state.dice or state.doubled or transcript.resigned_in_turn:
+    if state.dice or state.doubled:  # the player who stopped short of a decision
         return 1 - state.decider
     reach = [c for c in range(2) if state.score[c] + (transcript.points or 0) >= state.rules.length]
     if transcript.ends_match and len(reach) == 1:
         return reach[0]
     pips = state.position.pips
-    if 2 * min(pips) < max(pips):
+    if 2 * min(pips) < max(pips):  # nobody resigns from that far ahead
         return state.turn if pips[0] < pips[1] else 1 - state.turn
     raise ValueError("the game was resigned, but its columns are lost, so the winner is unclear")

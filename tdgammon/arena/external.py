@@ -18,7 +18,7 @@ def answer(engine: Engine, question: str) -> str:
         case Cube.PASS:
             return "drop"
         case Cube() as action:
-            return action.value
+            return str(action.value)
     return "roll"
 
 

@@ -54,7 +54,8 @@ class DQN:
             future = self.target(self._inputs(y)).amax(dim=1) * ~torch.tensor(terminal)
             target = torch.tensor(r, dtype=q.dtype) + self.gamma * future
         self.optimiser.zero_grad()
-        nn.functional.huber_loss(q, target, delta=1 if self.clip else 1e300).backward()
+        loss = nn.functional.huber_loss(q, target, delta=1 if self.clip else 1e300)
+        torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(self.network.parameters(), 10 if self.clip else math.inf)
         self.optimiser.step()
 

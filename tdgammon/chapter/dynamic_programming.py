@@ -53,7 +53,8 @@ class MDP:
 
     def q(self, v: Table) -> Table:
         """Q(x, u) = R(x, u) + γ Σ P(y | x, u) V(y)"""
-        return self.rewards + self.gamma * (self.transitions @ v).reshape(self.rewards.shape)
+        future: Table = (self.transitions @ v).reshape(self.rewards.shape)
+        return self.rewards + self.gamma * future
 
     @property
     def uniform_policy(self) -> Table:

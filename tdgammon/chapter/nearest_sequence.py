@@ -39,7 +39,7 @@ class NearestSequenceMemory:
         self.actions, self.k, self.root = actions, k, Node()
         self.history: History = ()
         self.voters: list[list[Instance]] = []
-        self.before = self.history, self.voters
+        self.before: tuple[History, list[list[Instance]]] = (), []
 
     def begin(self, observation: int) -> None:
         self._arrive((observation, None))

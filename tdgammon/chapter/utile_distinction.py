@@ -51,7 +51,8 @@ class UtileDistinctionMemory:
 
     def values(self) -> Table:
         """Q(b, u) = Σ b(i) q(i, u)"""
-        return self.belief @ self.q
+        values: Table = self.belief @ self.q
+        return values
 
     def learn(self, step: Step, eta: float, gamma: float) -> None:
         """q(i, u) += η b(i) [r + γ max Q(b', v) - q(i, u)], for the step just followed."""
@@ -106,7 +107,8 @@ class UtileDistinctionMemory:
         sums = np.zeros_like(self.transitions)
         for u in range(RESTART, self.q.shape[1]):
             sums[u] = before.T @ (after * (weights * (trial.arrivals == u))[:, np.newaxis])
-        return sums * (self.transitions + TRACE)
+        sums *= self.transitions + TRACE
+        return sums
 
     def _intervals(self, trial: Trial) -> tuple[Table, Table]:
         """Student intervals for the mean return. A group that is too small rules nothing out."""

@@ -62,7 +62,7 @@ class UtileSuffixMemory:
         )
         self.touching: dict[History, dict[Instance, None]] = defaultdict(dict)
         self.history: History = ()
-        self.before = self.history
+        self.before: History = ()
 
     def begin(self, observation: int) -> None:
         self.history = observation, START

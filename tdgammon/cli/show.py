@@ -57,7 +57,8 @@ def show_board(position: Position) -> None:
 
 def show_state(state: State) -> None:
     """From the side of the player who must decide, who is O."""
-    show_board(Position(*state.position.sides[:: -1 if state.decider else 1]))
+    sides = state.position.sides
+    show_board(Position(sides[state.decider], sides[1 - state.decider]))
     console.print(f"{describe_stakes(state)}.")
 
 

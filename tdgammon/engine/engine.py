@@ -127,7 +127,7 @@ class Engine:
         forced = [n for n, play in enumerate(plays) if any(play.result == p.result for p in deepen)]
         # A play that was filtered out may now look best, but only for want of depth.
         while rows := [
-            n for n in {*forced, judge.equity(values).argmax()} if depths[n] < self.plies
+            n for n in {*forced, int(judge.equity(values).argmax())} if depths[n] < self.plies
         ]:
             values[rows] = value_results(judge, results[rows], self.plies, self.filters)
             depths[rows] = self.plies
@@ -181,7 +181,9 @@ class Engine:
         found = search(judge, boards, dice, self.plies, filters, valued=False)
         if not self.noise:
             return found.results[found.best]
-        errors = self.noise * batch_generator(boards, dice).standard_normal(len(found.results))
+        errors = self.noise * batch_generator(boards, dice).standard_normal(
+            len(found.results), np.float32
+        )
         return found.results[best_of(judge.equity(found.values) + errors, found.starts)]
 
     def doubles(self, boards: Boards) -> Mask:

@@ -6,9 +6,22 @@ from typing import NamedTuple
 import numpy as np
 
 from board.jit import inline, kernel
-from board.layout import Boards, Floats, Ints, empty_boards
+from board.layout import (
+    HOME,
+    OPPONENT,
+    Board,
+    Boards,
+    Floats,
+    Ints,
+    empty_boards,
+    points_lost,
+    rearmost,
+)
 from board.moves import MAX_PLAYS, all_results, legal_plays, make_play
+from tdgammon.engine.bearoff import is_bearoff, look_up
+from tdgammon.engine.judge import Judge
 from tdgammon.network.forward import Net, Scratch, list_unplayed, new_scratch, score_plays
+from tdgammon.network.outputs import OUTPUTS, POINTS
 
 
 class Filter(NamedTuple):
@@ -22,12 +35,14 @@ KEEP_ALL = Filter(MAX_PLAYS, math.inf)
 KEEP_BEST = Filter(1, 0.0)
 
 
-def shortlist(pruner: Net | None, boards: Boards, dice: Ints, by: Filter) -> tuple[Boards, Ints]:
+def shortlist(judge: Judge, boards: Boards, dice: Ints, by: Filter) -> tuple[Boards, Ints]:
     """As `all_results`, but only the plays that the pruning net passes, its favourite first."""
-    if pruner is None or by == KEEP_ALL:
+    if judge.pruner is None or by == KEEP_ALL:
         return all_results(boards, dice)
     results, starts = empty_boards(by.keep * len(boards)), np.zeros(len(boards) + 1, np.int64)
-    _shortlist(pruner, boards, dice, by, results, starts, new_scratch(pruner))
+    _shortlist(
+        judge.pruner, judge.bearoff, boards, dice, by, results, starts, new_scratch(judge.pruner)
+    )
     return results[: starts[-1]], starts
 
 
@@ -45,6 +60,7 @@ def best_of(equities: Floats, starts: Ints) -> Ints:
 @kernel
 def _shortlist(
     pruner: Net,
+    bearoff: Floats,
     boards: Boards,
     dice: Ints,
     by: Filter,
@@ -58,10 +74,24 @@ def _shortlist(
         scratch.equities[0] = 0
         if count > 1:
             score_plays(pruner, board, count, list_unplayed(pruner, board, scratch), scratch)
+            if bearoff.size and rearmost(board, OPPONENT) <= HOME:
+                _score_bearoffs(bearoff, board, count, scratch)
         kept = _select(scratch.equities[:count], by, scratch.ranking)
         for rank in range(kept):
             make_play(board, scratch.plays[scratch.ranking[rank]], results[starts[row] + rank])
         starts[row + 1] = starts[row] + kept
+
+
+@inline
+def _score_bearoffs(bearoff: Floats, board: Board, count: int, scratch: Scratch) -> None:
+    """The database knows better, and a pruning net is not taught what it knows."""
+    for index in range(count):
+        make_play(board, scratch.plays[index], scratch.board)
+        if is_bearoff(scratch.board) and not points_lost(scratch.board):
+            look_up(bearoff, scratch.board, scratch.outputs)
+            scratch.equities[index] = 1
+            for k in range(OUTPUTS):
+                scratch.equities[index] -= POINTS[k] * scratch.outputs[k]
 
 
 @kernel

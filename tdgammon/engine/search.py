@@ -56,7 +56,7 @@ def search(
     judge: Judge, boards: Boards, dice: Ints, plies: int, filters: Filters, valued: bool = True
 ) -> Candidates:
     """Find each roll's best play. Unless `valued`, a play with no rival left is not judged."""
-    results, all_starts = shortlist(judge.pruner, boards, dice, filters.stages[0])
+    results, all_starts = shortlist(judge, boards, dice, filters.stages[0])
     values = np.zeros((len(results), judge.width), np.float32)
     depths = np.zeros(len(results), np.int64)
     alive, starts = np.arange(len(results)), all_starts

@@ -28,7 +28,6 @@ BATCHES_A_ROUND = 4
 WARM_UP_STEPS = 30
 CONTRAST = 1.0  # the weight of an error in the difference between rivals
 # A cost on the units that are active for more than their share: the fewer, the faster the play.
-# On all units it would kill the new ones of a grown net before they are heard.
 SPARSITY, BUSY = 2e-5, 0.12
 PRUNER = Architecture((128,), "relu")
 PRUNER_RATE = 6.0  # times the main net's, as its targets are free of noise

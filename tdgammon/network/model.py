@@ -147,6 +147,8 @@ def check_growth(old: Architecture, new: Architecture) -> None:
             f"that net has {old.activation} units and the {old.view} view, but this preset trains"
             f" {new.activation} units and the {new.view} view: choose the --preset that made it"
         )
+    if old.inputs != new.inputs:
+        raise ValueError(f"that net takes the inputs {old.inputs}, and this preset {new.inputs}")
     narrower = any(now < was for was, now in zip(old.widths, new.widths, strict=False))
     if narrower or len(old.hidden) != len(new.hidden):
         raise ValueError(f"a {old} net cannot grow into {new}: keep its depth, and narrow no layer")

@@ -67,23 +67,29 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def inherit(self, model: Model, boards: Boards | None = None) -> None:
-        """Take on a model's function. New units start out unheard by the old ones.
+        """Take on a model's function. Spare places go to copies of its hidden units.
 
-        An old unit that is dead on all the `boards` starts afresh too.
+        Copies share out their unit's outgoing weights at random, and so learn apart; fresh units
+        would die unheard. A unit that is dead on all the `boards` gives up its place too.
         """
         check_growth(model.architecture, self.architecture)
-        old = Network.from_model(model)
-        kept = [torch.ones(width, dtype=torch.bool) for width in model.architecture.widths]
+        old, generator = Network.from_model(model), torch.Generator().manual_seed(0)
+        alive = [torch.ones(width, dtype=torch.bool) for width in model.architecture.widths]
         if boards is not None:
             parts = (old.hidden(old.encode(part)) for part in np.array_split(boards, 32))
             peaks = zip(*([layer.amax(dim=0) for layer in part] for part in parts), strict=True)
-            kept[1:-1] = [torch.stack(layer).amax(dim=0) > 0 for layer in peaks]
-        units = [mask.nonzero()[:, 0] for mask in kept]
-        for new, was, (below, above) in zip(
-            self.linears, old.linears, pairwise(units), strict=True
-        ):
-            new.weight[above], new.bias[above] = 0, was.bias[above]
-            new.weight[above[:, None], below] = was.weight[above[:, None], below]
+            alive[1:-1] = [torch.stack(layer).amax(dim=0) > 0 for layer in peaks]
+            alive = [mask | ~mask.any() for mask in alive]
+        originals = [
+            mask.nonzero()[torch.arange(width) % mask.sum(), 0]
+            for mask, width in zip(alive, self.architecture.widths, strict=True)
+        ]
+        layers = zip(self.linears, old.linears, pairwise(originals), strict=True)
+        for new, was, (below, above) in layers:
+            shares = 0.01 + torch.rand(new.weight.shape, generator=generator)
+            shares /= torch.zeros(len(above), was.in_features).index_add(1, below, shares)[:, below]
+            new.weight.copy_(was.weight[above][:, below] * shares)
+            new.bias.copy_(was.bias[above])
 
     def arrays(self) -> Arrays:
         """A copy of the weights."""

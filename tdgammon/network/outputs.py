@@ -3,7 +3,10 @@
 They are cumulative: a backgammon counts as a gammon too, and a gammon as a win.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from board.jit import inline
 from board.layout import Floats
@@ -23,9 +26,10 @@ POINTS = np.array([2, 1, 1, -1, -1], np.float32)
 LOST = np.array([[0, 0, 0, n >= 2, n >= 3] for n in range(4)], np.float32)
 
 
-def flip(probabilities: Floats) -> Floats:
+def flip(probabilities: NDArray[Any]) -> NDArray[Any]:
     """The same chances, shaped (..., 5), as the other player sees them."""
-    return FLIP_OFFSET + FLIP_SIGN * probabilities.take(FLIP_ORDER, axis=-1)
+    flipped: NDArray[Any] = FLIP_OFFSET + FLIP_SIGN * probabilities.take(FLIP_ORDER, axis=-1)
+    return flipped
 
 
 def equity(probabilities: Floats) -> Floats:

@@ -179,7 +179,10 @@ def random_walk(lab: Lab, episodes: int = 10, lam: float = 0.8, eta: float = 0.3
         lab.about(f"RMS error of {name}", measured, expected, expected - 0.025, expected + 0.025)
 
     etas = np.array([0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1])
-    families = (n_step_td, "n", (1, 4, 16, 64)), (backward_view, "λ", (0, 0.4, 0.8, 0.95))
+    families: tuple[Any, Any] = (
+        (n_step_td, "n", (1, 4, 16, 64)),
+        (backward_view, "λ", (0, 0.4, 0.8, 0.95)),
+    )
     for axes, (learn, symbol, values) in zip(
         lab.panels("n-step TD", "TD(λ)"), families, strict=True
     ):

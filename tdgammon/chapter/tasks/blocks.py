@@ -39,7 +39,7 @@ class Blocks(TabularEnv):
 
     def __init__(self) -> None:
         super().__init__(len(STATES), 5, _outcomes, starts=range(8))
-        self.observation_space = MultiDiscrete(VIEWS)
+        self.observation_space = MultiDiscrete(list(VIEWS))
 
     def observe(self, state: int) -> Any:
         return np.array([_percept(state, view) for view in range(len(VIEWS))])

@@ -41,7 +41,7 @@ def box(state: State) -> int:
     return number
 
 
-class Pole(gymnasium.Env[int, int]):
+class Pole(gymnasium.Env[Any, Any]):
     """Push left (0) or right (1). The only reward is -1, on failure."""
 
     def __init__(self) -> None:

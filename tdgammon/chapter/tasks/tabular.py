@@ -33,7 +33,7 @@ class TabularEnv(gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
-        drawn = self.starts[self.np_random.integers(len(self.starts))]
+        drawn = self.starts[int(self.np_random.integers(len(self.starts)))]
         self.state = (options or {}).get("start", drawn)
         return self.observe(self.state), {}
 

@@ -7,7 +7,7 @@ from tdgammon.chapter.interaction import check_positive
 from tdgammon.chapter.tasks.tabular import TabularEnv, surely
 from tdgammon.chapter.teacher import NO, YES
 
-MAZE = {  # where each move leads from the rooms 1 to 9
+MAZE: dict[str, tuple[int, ...]] = {  # where each move leads from the rooms 1 to 9
     "N": (2, 2, 3, 4, 5, 4, 6, 8, 9),
     "E": (1, 3, 4, 5, 5, 6, 8, 9, 9),
     "S": (1, 1, 3, 6, 5, 7, 7, 10, 9),
