@@ -4,7 +4,9 @@ import json
 import os
 import re
 import shlex
+import shutil
 import signal
+import sys
 import time
 from dataclasses import asdict
 from itertools import count
@@ -15,7 +17,7 @@ from typer import Exit, Option
 lazy from tqdm import tqdm
 
 from tdgammon.cli.options import AsJson
-lazy from tdgammon.arena.duel import duel
+lazy from tdgammon.arena.duel import Score, duel
 lazy from tdgammon.arena.players import Pubeval
 lazy from tdgammon.cli.show import announce_compiling
 lazy from tdgammon.engine.engine import Engine
@@ -134,14 +136,13 @@ class _Monitor:
 
 
 def _report(run: Run, progress: Progress, as_json: bool) -> None:
-    rows = [row for row in run.metrics() if "pubeval" in row]
-    scores = [row["pubeval"] for row in rows]
-    if rows:
-        curve = [
-            (r["games"], r["pubeval"]["points_per_game"], *r["pubeval"]["interval"]) for r in rows
-        ]
+    rows = [row for row in run.metrics() if "pubeval" in row]  # a script may train without ratings
+    scores = {row["games"]: Score(**row["pubeval"]) for row in rows}
+    if scores:
+        curve = [(games, *score.estimate) for games, score in scores.items()]
         plot_learning_curve(curve, "Points a game against pubeval", run.folder / "curve.png")
     plot_hidden_units(Model.load(run.model_path), run.folder / "hidden.png")
+    score = scores[max(scores)] if scores else None
     folder, model = shlex.quote(str(run.folder)), shlex.quote(str(run.model_path))
     if as_json:
         result = {
@@ -149,19 +150,23 @@ def _report(run: Run, progress: Progress, as_json: bool) -> None:
             "games": progress.games,
             "games_per_second": progress.games_per_second,
             "finished": progress.is_finished,
-            "pubeval": scores[-1] if scores else None,
+            "pubeval": score and asdict(score),
         }
         print(json.dumps(result))
     elif progress.is_finished:
-        low, high = scores[-1]["interval"]
         print(f"Trained on {progress.games:,} games, at {progress.games_per_second:,.0f} a second.")
         print(f"Model:    {run.model_path}")
-        print(
-            f"Strength: {scores[-1]['points_per_game']:+.2f} ± {(high - low) / 2:.2f} points a game"
-            f" against pubeval, over {scores[-1]['games']:,} games at 0-ply"
-        )
-        print(f"Play it:  tdgammon play --model {model}")
+        if score:
+            print(f"Strength: {score} points a game against pubeval, over {score.games:,} at 0-ply")
+        print(f"Play it:  {_program()} play --model {model}")
     else:
-        print(f"Saved after {progress.games:,} games. Carry on: tdgammon train --resume {folder}")
+        print(
+            f"Saved after {progress.games:,} games. Carry on: {_program()} train --resume {folder}"
+        )
     if not progress.is_finished:
         raise Exit(130)
+
+
+def _program() -> str:
+    """How to call us again. After `make train`, the virtual environment is not on the PATH."""
+    return "tdgammon" if shutil.which("tdgammon") else f"{shlex.quote(sys.executable)} -m tdgammon"
