@@ -4,9 +4,12 @@ Both are cubeless and 0-ply, are adjusted for luck, and play to the end.
 """
 
 import os
+import pty
 import re
 import subprocess
+import tempfile
 import time
+from contextlib import suppress
 
 from board.position import Position
 from tdgammon import Engine
@@ -27,16 +30,22 @@ def ours(text: str) -> tuple[float, float]:
 
 
 def theirs(text: str) -> tuple[float, float]:
-    settings = "cubeful off", "varredn on", "truncation enable off", "chequerplay plies 0"
+    settings = "cubeful off", "varredn on", "truncation enable off", f"trials {TRIALS}"
     commands = [
         *("set player 0 human", "set jacoby off", f"set gnubgid {text}:cAkAAAAAAAAE"),
-        *(f"set rollout {setting}" for setting in (*settings, f"trials {TRIALS}")),
-        "rollout",
+        *(f"set rollout {setting}" for setting in settings),
+        *("set rollout chequerplay plies 0", "set rollout chequerplay cubeful off", "rollout"),
     ]
-    start = time.perf_counter()
-    arguments = [str(find_gnubg()), "-t", "-q", "-r"]
-    output = subprocess.check_output(arguments, input="\n".join(commands) + "\n", text=True)
-    errors = re.findall(r"\[[\d. -]+CL\s+([\d.]+)", output)
+    with tempfile.NamedTemporaryFile("w") as file:
+        print(*commands, sep="\n", file=file, flush=True)
+        screen, terminal = pty.openpty()  # gnubg prints a rollout's results only to a terminal
+        start, output = time.perf_counter(), b""
+        arguments = [str(find_gnubg()), "-t", "-q", "-r", "-c", file.name]
+        with subprocess.Popen(arguments, stdin=terminal, stdout=terminal), suppress(OSError):
+            os.close(terminal)
+            while chunk := os.read(screen, 4096):
+                output += chunk
+    errors = re.findall(rb"\[[\d. -]+CL\s+([\d.]+)", output)
     return time.perf_counter() - start, float(errors[-1])
 
 

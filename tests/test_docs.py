@@ -1,7 +1,6 @@
 import re
 
 import pytest
-
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
