@@ -71,7 +71,7 @@ def test_impossible_outcomes_in_a_race_are_exactly_zero():
         [
             Position.from_points({6: 15}, {18: 15}),
             Position.from_points({1: 2}, {13: 14}),
-            Position.from_points({6: 14}, {20: 1, 1: 14}),
+            Position.from_points({4: 14}, {20: 1, 1: 14}),
         ]
     )
     assert race.win_backgammon == race.lose_backgammon == 0 < race.win_gammon
@@ -98,7 +98,7 @@ def test_bearoffs_with_gammons_agree_with_gnubg():
     def home(checkers):
         return dict(enumerate(generator.multinomial(checkers, [1 / 6] * 6).tolist(), 1))
 
-    sizes = [(4, 15), (15, 3), (15, 15), (12, 13), (9, 10)] * 12
+    sizes = [(2, 15), (4, 15), (15, 3), (15, 15), (12, 13), (9, 10)] * 12
     many = [Position.from_points(home(mine), home(theirs)) for mine, theirs in sizes]
     script = f"""
 gnubg.command("set player 0 human")
