@@ -126,15 +126,18 @@ def test_a_hopeless_double_is_beavered():
 
 
 def test_checker_play_respects_the_score():
-    """Needing gammons we win more of them than when only they can hurt us."""
-    positions = [Position(p.mover, p.opponent) for p in sample_positions(10)]
-
-    def gammons(score):
-        states = (State(p, Rules(3), score, is_crawford=True) for p in positions)
-        return np.array([engine().hint(s, (4, 1))[0].probabilities.win_gammon for s in states])
-
-    difference = gammons((1, 2)) - gammons((2, 1))
-    assert (difference > 0).sum() > 10 * (difference < 0).sum() + 10
+    """At 2-away, 1-away the trailer's single win leads to a coin toss, and a gammon wins."""
+    aims = {(1, 2): lambda p: p.win + p.win_gammon, (2, 1): lambda p: p.win - p.lose_gammon}
+    differences = 0
+    for position in sample_positions(20):
+        white, plays = Position(position.mover, position.opponent), set()
+        for score, aim in aims.items():
+            hints = engine().hint(State(white, Rules(3), score, is_crawford=True), (4, 1))
+            aimed = [aim(hint.probabilities) for hint in hints]
+            assert aimed[0] == pytest.approx(max(aimed), abs=1e-5)
+            plays.add(hints[0].play)
+        differences += len(plays) > 1
+    assert differences > 20
 
 
 def test_levels_get_stronger():
