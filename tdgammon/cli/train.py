@@ -32,7 +32,7 @@ lazy from tdgammon.weights import find_model
 
 def train(
     preset: Annotated[
-        str | None, Option(help="classic (the default), tesauro or deep. Other flags override it.")
+        str | None, Option(help="classic (the default), tesauro, deep or polish. Flags override it.")
     ] = None,
     games: Annotated[int | None, Option(help="Train for this many games.")] = None,
     minutes: Annotated[float | None, Option(help="Train for this long instead.")] = None,
@@ -41,7 +41,7 @@ def train(
     lam: Annotated[float | None, Option("--lambda", help="λ, from 0 to 1.")] = None,
     seed: Annotated[int | None, Option(help="For the dice and the first weights.")] = None,
     workers: Annotated[int | None, Option(help="How many cores to use.")] = None,
-    device: Annotated[str | None, Option(help="cpu, or cuda for the deep preset.")] = None,
+    device: Annotated[str | None, Option(help="cpu, or cuda for deep and polish.")] = None,
     start: Annotated[str | None, Option("--from", help="Continue this model.")] = None,
     out: Annotated[Path | None, Option(help="A new run folder. By default, under runs/.")] = None,
     resume: Annotated[Path | None, Option(help="Carry on with this run folder.")] = None,

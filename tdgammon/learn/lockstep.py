@@ -16,14 +16,13 @@ from board.dice import roll_all
 from board.games import are_over, new_games, scattered
 from board.layout import BAR, HOME, Boards, Floats, Ints
 from tdgammon.engine.judge import Judge
-from tdgammon.engine.pruning import KEEP_ALL, Filter
-from tdgammon.engine.search import Filters, search
+from tdgammon.engine.pruning import KEEP_ALL
+from tdgammon.engine.search import Filters, look_ahead, search
 from tdgammon.files import Arrays
 from tdgammon.network.outputs import equity, flip
 
 SCATTERED = 0.03  # the share of games that start from a random layout
 STRAY = 0.05  # the chance that a game goes on from its rival
-PRUNED = Filters.at_0_ply(Filter(4, 0.08))
 UNPRUNED = Filters.at_0_ply(KEEP_ALL)
 
 type Mask = NDArray[np.bool]
@@ -41,19 +40,28 @@ class Samples(NamedTuple):
         # Few distinct sizes, since the matrix library compiles code for each.
         size = len(self.rivals) // count // 32 * 32
         for rows in (slice(n * size, (n + 1) * size) for n in range(count)):
-            yield Samples(
-                self.boards[rows], self.returns[rows], self.backups[rows], self.rivals[rows]
-            )
+            yield self.take(rows)
+
+    def take(self, rows: slice | Ints) -> Samples:
+        return Samples._make(column[rows] for column in self)
+
+    def followed_by(self, later: Samples) -> Samples:
+        return Samples._make(map(np.concatenate, zip(self, later, strict=True)))
 
 
 class Ply(NamedTuple):
     """The games' boards, followed by their rivals."""
 
     boards: Boards
-    backups: Floats
+    values: Floats  # after the best play of the roll that came
+    backups: Floats  # those values, or their mean over all rolls
     has_rival: Mask
     greedy: Mask  # the game went on from the best play
     ended: int  # how many games
+
+    def expected(self, judge: Judge, filters: Filters) -> Ply:
+        """With backups over all 21 rolls, which hold no luck."""
+        return self._replace(backups=look_ahead(judge, self.boards, 1, filters))
 
 
 @dataclass
@@ -72,12 +80,14 @@ class Games:
     def arrays(self) -> Arrays:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def advance(self, judge: Judge, seed: int, stride: int, generator: np.random.Generator) -> Ply:
+    def advance(
+        self, judge: Judge, filters: Filters, seed: int, stride: int, generator: np.random.Generator
+    ) -> Ply:
         """Play one ply of every game. One that ends gives way to the game `stride` further on."""
         size, had_rival = len(self.boards), self.has_rival
         dice = roll_all(seed, self.numbers, self.plies)
         boards = np.concatenate([self.boards, self.rivals[had_rival]])
-        found = search(judge, boards, np.concatenate([dice, dice[had_rival]]), 0, PRUNED)
+        found = search(judge, boards, np.concatenate([dice, dice[had_rival]]), 0, filters)
 
         best, first, choices = found.best[:size], found.starts[:size], np.diff(found.starts)[:size]
         other = first + (best - first + generator.integers(1, np.maximum(choices, 2))) % choices
@@ -93,22 +103,23 @@ class Games:
         for row in np.flatnonzero(ended & (generator.random(size) < SCATTERED)):
             self.boards[row], self.plies[row] = scattered(generator), 1
         greedy = (played == best) & ~ended
-        return Ply(boards, found.values[found.best], had_rival, greedy, int(ended.sum()))
+        values = found.values[found.best]
+        return Ply(boards, values, values, had_rival, greedy, int(ended.sum()))
 
-    def pruning_loss(self, judge: Judge, seed: int) -> float:
+    def pruning_loss(self, judge: Judge, filters: Filters, seed: int) -> float:
         """1000 times the equity that pruning gives up, on the games' next decisions."""
         dice = roll_all(seed, self.numbers, self.plies)
-        full, pruned = (search(judge, self.boards, dice, 0, by) for by in (UNPRUNED, PRUNED))
+        full, pruned = (search(judge, self.boards, dice, 0, by) for by in (UNPRUNED, filters))
         loss = equity(full.values[full.best]) - equity(pruned.values[pruned.best])
         return 1000 * float(loss.mean())
 
 
 def samples(plies: list[Ply], lam: float, generator: np.random.Generator) -> Samples:
-    """Work the λ-returns backwards, G = (1 - λ) V(x') + λ G', and shuffle."""
+    """Work the λ-returns backwards, G = backup + λ (G' - V(x')), and shuffle."""
     size = len(plies[0].greedy)
     returns = [ply.backups.copy() for ply in plies]
     for t in reversed(range(len(plies) - 1)):
-        gain = flip(returns[t + 1][:size]) - returns[t][:size]
+        gain = flip(returns[t + 1][:size]) - plies[t].values[:size]
         returns[t][:size] += lam * plies[t].greedy[:, np.newaxis] * gain
 
     offsets = np.cumsum([0] + [len(ply.boards) for ply in plies])

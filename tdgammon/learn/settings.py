@@ -15,7 +15,7 @@ MAX_GAMES = 10**12
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     preset: str
-    method: Literal["traces", "lockstep"]
+    method: Literal["traces", "lockstep", "expected"]
     architecture: Architecture
     alpha: float
     anneal: bool  # whether alpha falls to 0 over the run
@@ -88,6 +88,9 @@ PRESETS = {
         workers=_CORES,
     ),
 }
+PRESETS["polish"] = replace(
+    PRESETS["deep"], preset="polish", method="expected", alpha=0.0015, lam=0.5
+)
 
 
 def from_preset(name: str, hidden: tuple[int, ...] | None = None, **overrides: Any) -> Settings:

@@ -42,8 +42,8 @@ def check_machine(settings: Settings) -> None:
         raise ValueError("--device cuda needs a GPU, and PyTorch finds none")
     if "TORCHELASTIC_RUN_ID" in os.environ:
         ranks = int(os.environ["WORLD_SIZE"])
-        if settings.method != "lockstep" or settings.workers != ranks:
-            raise ValueError(f"under torchrun, a run must be --preset deep with {ranks} workers")
+        if settings.method == "traces" or settings.workers != ranks:
+            raise ValueError(f"under torchrun, a run must be deep or polish, with {ranks} workers")
 
 
 def train(
