@@ -54,6 +54,11 @@ def _mix(state: np.uint64, counter: int) -> np.uint64:
 def roll(seed: int, game: int, ply: int) -> Dice:
     """The dice of one ply. Ply 0 is the opening roll: White's die, then Black's, never equal."""
     bits = int(np.int64(_mix(_mix(_mix(np.uint64(seed), 0), game), ply) >> np.uint64(1)))
+    return dice_from(bits, ply)
+
+
+@inline
+def dice_from(bits: int, ply: int) -> Dice:
     first = bits % 6
     second = bits // 6 % 6 if ply else (first + 1 + bits // 6 % 5) % 6
     return first + 1, second + 1

@@ -220,3 +220,7 @@ class Match:
     @property
     def state(self) -> State:
         return self.games[-1].state
+
+    @property
+    def has_cube(self) -> bool:
+        return self.tags.get("cube", "").lower() != "off"

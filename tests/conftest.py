@@ -54,3 +54,17 @@ def cli(monkeypatch, capsys, tmp_path):
         return Outcome(1, out, err + code) if isinstance(code, str) else Outcome(code, out, err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def api(tmp_path_factory):
+    """A server that also offers a run called `tiny`."""
+    from server import serving
+    from support import random_model
+
+    run = tmp_path_factory.mktemp("runs") / "tiny"
+    (run / "checkpoints").mkdir(parents=True)
+    for name in ("model", "checkpoints/games-000000001000"):
+        random_model((8,)).save(run / f"{name}.safetensors")
+    with serving(tmp_path_factory.mktemp("matches"), "--model", run) as client:
+        yield client

@@ -74,7 +74,7 @@ def test_lambda_returns_flip_at_each_ply_and_stop_where_play_was_not_greedy():
     def ply(tag, wins, greedy):
         boards = np.full((2, 2, 32), [[[tag]], [[tag + 1]]], np.int8)
         backups = np.array([[win, 0, 0, 0, 0] for win in wins], np.float32)
-        return Ply(boards, backups, np.zeros(2, bool), np.array(greedy), 0)
+        return Ply(boards, backups, backups, np.zeros(2, bool), np.array(greedy), 0)
 
     plies = [ply(0, [0.6, 0.6], [True, False]), ply(2, [0.2, 0.2], [True, True])]
     found = samples([*plies, ply(4, [1, 1], [True, True])], 0.5, np.random.default_rng(0))

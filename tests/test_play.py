@@ -24,8 +24,8 @@ def test_hint_list_undo_and_resign(cli):
         assert said in out
     *_, first, again = (line for line in out.splitlines() if line.startswith("X rolls"))
     assert first == again
-    assert out.count("Resign for 3 points") == 2
-    assert "Score: you 0, the engine 3" in out
+    assert out.count("Resign for 1 point?") == 2
+    assert "Score: you 0, the engine 1" in out
 
 
 def test_a_resumed_match_goes_on_as_an_unbroken_one(cli):

@@ -13,9 +13,12 @@ MAX_BYTES = 8 * 2**20
 
 
 def read_match(path: Path) -> Match:
-    """The format is told from the content. A ValueError names the game and the line."""
     with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
+        return parse_match(file.read(MAX_BYTES + 1))
+
+
+def parse_match(content: bytes) -> Match:
+    """The format is told from the content. A ValueError names the game and the line."""
     if len(content) > MAX_BYTES:
         raise ValueError("it is too large: a match file has at most 8 MiB")
     encodings = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]

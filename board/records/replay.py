@@ -8,8 +8,9 @@ from typing import NamedTuple
 from board.dice import Dice
 from board.layout import BAR, HOME, OFF
 from board.match import Cube, Game, Pair, Result, Roll, Rules, State
-from board.notation import Step, read_play
+from board.notation import read_play
 from board.position import Play, Position
+from board.steps import take_step
 
 MAX_NAME = 80
 
@@ -112,17 +113,13 @@ def _play(position: Position, dice: Dice, text: str) -> Play:
     for spelling in (text, text.replace("*", "")):
         with suppress(ValueError):
             return position.parse_play(dice, spelling)
-    mover, opponent, steps = list(position.mover), list(position.opponent), []
+    mover, opponent, steps = position.mover, position.opponent, []
     for source, target, _ in sorted(read_play(text), reverse=True):
-        facing = opponent[BAR - target] if target not in (OFF, BAR) else 0
-        if not mover[source] or facing > 1:
+        if not mover[source] or (OFF < target < BAR and opponent[BAR - target] > 1):
             position.parse_play(dice, text)  # raises, with the reason
-        mover[source] -= 1
-        mover[target] += 1
-        opponent[BAR - target] -= facing
-        opponent[BAR] += facing
-        steps.append(Step(source, target, bool(facing)))
-    result = Position(tuple(opponent), tuple(mover), 1 - position.turn)
+        mover, opponent, step = take_step(mover, opponent, source, target)
+        steps.append(step)
+    result = Position(opponent, mover, 1 - position.turn)
     # What was left out may be a forced hit, or a choice of hits, rather than an illegal play.
     if any(play.result.opponent == result.opponent for play in position.plays(dice)):
         position.parse_play(dice, text)

@@ -19,8 +19,8 @@ def as_json(review: Review) -> dict[str, Any]:
         "rolls": len(review.rolls),
         "score": match.state.final_score,
         "players": [_player(player) for player in review.performances],
-        "errors": [_decision(review, *error) for error in review.errors],
-        "illegal_plays": [_decision(review, *play) for play in review.illegal_plays],
+        "errors": [describe(review, *error) for error in review.errors],
+        "illegal_plays": [describe(review, *play) for play in review.illegal_plays],
     }
 
 
@@ -44,7 +44,7 @@ def _player(player: Performance) -> dict[str, Any]:
     return {field: getattr(player, field) for field in fields}
 
 
-def _decision(review: Review, moment: Moment, verdict: Verdict) -> dict[str, Any]:
+def describe(review: Review, moment: Moment, verdict: Verdict) -> dict[str, Any]:
     return {
         "game": moment.game,
         "move": moment.move,

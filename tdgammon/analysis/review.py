@@ -114,8 +114,9 @@ def review(engine: Engine, match: Match, tick: Callable[[int], object] = lambda 
     verdicts = []
     pool = ThreadPoolExecutor(os.process_cpu_count())
     try:
+        cubeless = not match.has_cube
         judged = pool.map(
-            lambda m: None if _opens(m) else judge(engine, m.state, m.action), moments
+            lambda m: None if _opens(m) else judge(engine, m.state, m.action, cubeless), moments
         )
         for moment, verdict in zip(moments, judged, strict=True):
             tick(isinstance(moment.action, Roll))
@@ -124,7 +125,7 @@ def review(engine: Engine, match: Match, tick: Callable[[int], object] = lambda 
     finally:
         pool.shutdown(cancel_futures=True)
     rolls = [moment for moment in moments if isinstance(moment.action, Roll)]
-    return Review(match, verdicts, rolls, *_weigh_rolls(engine, rolls))
+    return Review(match, verdicts, rolls, *_weigh_rolls(engine, rolls, match.has_cube))
 
 
 def judge(engine: Engine, state: State, action: Action, cubeless: bool = False) -> Verdict | None:
@@ -158,19 +159,27 @@ def judge(engine: Engine, state: State, action: Action, cubeless: bool = False) 
     return None
 
 
+def objection(engine: Engine, state: State, action: Action, cube: bool) -> Verdict | None:
+    """The tutor's: a verdict of bad or worse."""
+    verdict = judge(engine, state, action, not cube)
+    return verdict if verdict and verdict.loss >= SEVERITIES["bad"] else None
+
+
 def _opens(moment: Moment) -> bool:
     """The opening roll, which is no double and which nobody may double before."""
     is_start = moment.state.position == Position.start(moment.state.turn)
     return isinstance(moment.action, Roll) and moment.move == 1 and is_start
 
 
-def _weigh_rolls(engine: Engine, rolls: Sequence[Moment]) -> tuple[list[float], list[float]]:
+def _weigh_rolls(
+    engine: Engine, rolls: Sequence[Moment], cube: bool
+) -> tuple[list[float], list[float]]:
     """Each roll's luck, and the standing before it, at 0-ply."""
     cubeful, boards = CubefulJudge.upon(engine.judge), empty_boards(len(rolls))
     dice, lucks = np.empty((len(rolls), 2), np.int64), np.empty(len(rolls))
     for row, (_, _, state, action) in enumerate(rolls):
         assert isinstance(action, Roll)
-        boards[row], dice[row] = state.board, action.dice
+        boards[row], dice[row] = (state if cube else state.position).board, action.dice
     opening = np.array([_opens(moment) for moment in rolls], np.bool)
     for is_opening, rows in ((True, opening), (False, ~opening)):
         lucks[rows] = luck(cubeful, boards[rows], dice[rows], is_opening)[:, -1]

@@ -16,11 +16,12 @@ from typing import Any
 import numpy as np
 
 from board.fibs import write_board
-from board.layout import BAR, MOVER, OFF, OPPONENT, Board, Boards, Ints
+from board.layout import COLOUR, Board, Boards, Ints
 from board.match import Rules
 from board.moves import all_results
 from board.notation import read_play
 from board.position import Position
+from board.steps import take_step
 from tdgammon.engine.playout import Mask
 from tdgammon.engine.search import check_plies
 
@@ -123,14 +124,10 @@ def _program() -> str:
 
 def _find(board: Board, play: str, results: Boards) -> int:
     """Which legal result gnubg's play leads to. It writes every stop."""
-    expected = board[::-1].copy()
+    mover, opponent = board[:, :COLOUR].tolist()
     for source, target, _ in read_play(play):
-        expected[OPPONENT, source] -= 1
-        expected[OPPONENT, target] += 1
-        if target != OFF and expected[MOVER, BAR - target]:
-            expected[MOVER, BAR - target] -= 1
-            expected[MOVER, BAR] += 1
-    same = (results == expected).all(axis=(1, 2))
+        mover, opponent, _ = take_step(mover, opponent, source, target)
+    same = (results[:, :, :COLOUR] == (opponent, mover)).all(axis=(1, 2))
     if not same.any():
         position = Position.from_board(board).id
         raise ChildProcessError(f"gnubg's play {play.strip()!r} is illegal in {position}")

@@ -1,7 +1,6 @@
 """`tdgammon hint`."""
 
 import json
-from dataclasses import asdict
 
 from tdgammon.cli.options import AsJson, ModelOption, Plies, Question, Top
 from tdgammon.engine import DEFAULT_PLIES
@@ -30,25 +29,15 @@ def hint(
     ids = {"xgid": write_xgid(state), "gnu_id": write_gnu_id(state)}
     if dice:
         hints = engine.hint(position, dice)
-        plays = [
-            {
-                "play": str(hint.play),
-                "result": hint.play.result.id,
-                "equity": hint.equity,
-                "probabilities": hint.probabilities,
-                "plies": hint.plies,
-            }
-            for hint in hints
-        ]
         if as_json:
-            print(json.dumps(ids | {"dice": dice, "plays": plays}))
+            print(json.dumps(ids | {"dice": dice, "plays": [h.as_json() for h in hints]}))
         else:
             show_question(position, dice)
             show_hints(hints[:top])
     else:
         cube = engine.cube(state)
         if as_json:
-            print(json.dumps(ids | {"cube": asdict(cube) | {"action": cube.action}}))
+            print(json.dumps(ids | {"cube": cube.as_json()}))
         else:
             show_question(state, dice)
             show_cube(cube)

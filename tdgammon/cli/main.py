@@ -13,16 +13,20 @@ from tdgammon.cli.external import external
 from tdgammon.cli.hint import hint
 from tdgammon.cli.play import play
 from tdgammon.cli.rollout import rollout
+from tdgammon.cli.serve import serve
 from tdgammon.cli.train import train
+from tdgammon.cli.verify import verify
 
 COMMANDS: tuple[Callable[..., None], ...] = (
     train,
     evaluate,
+    serve,
     play,
     hint,
     rollout,
     analyse,
     convert,
+    verify,
     external,
     chapter,
 )

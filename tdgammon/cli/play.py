@@ -42,12 +42,14 @@ def play(
             raise ValueError("a resumed match keeps its rules, level and dice")
         if not (file := file or max(folder.glob("*.mat"), key=_modified, default=None)):
             raise ValueError(f"there is no match to resume in {folder}")
-        sitting = Sitting.resume(file)
+        sitting = Sitting.open(file)
+        if sitting.is_over:
+            raise ValueError(f"the match in {file} is over")
     else:
-        if not cube and (length or jacoby or beavers):
-            raise ValueError("--no-cube plays single games: drop --match, --jacoby and --beavers")
         seed = secrets.randbelow(MAX_SEED) if seed is None else seed
-        terms = Terms(seed, (level or "master").lower(), cube, manual_dice)
+        terms = Terms(
+            seed, (level or "master").lower(), cube, "manual" if manual_dice else "seeded"
+        )
         file = file or folder / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}.mat"
         sitting = Sitting.begin(file, Rules(length or 0, jacoby=jacoby, beavers=beavers), terms)
     opponent = Engine.at_level(sitting.terms.level, model)

@@ -56,7 +56,7 @@ def rollout(
         estimates.sort(key=lambda estimate: -estimate.equity)
     elif len(estimates) == 2:
         cube = CubeHint(estimates[0].equity, estimates[1].equity, estimates[0].probabilities)
-        result["cube"] = asdict(cube) | {"action": cube.action}
+        result["cube"] = cube.as_json()
     if as_json:
         print(json.dumps(result | {"results": [asdict(estimate) for estimate in estimates]}))
         return

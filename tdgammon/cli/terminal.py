@@ -4,12 +4,12 @@ import shlex
 from contextlib import suppress
 
 from board.dice import Dice, parse_dice
-from board.layout import BLACK, WHITE, Board, points_if_beaten
-from board.match import Action, Cube, Result, Roll, State
+from board.layout import WHITE
+from board.match import Action, Cube, Roll, State
 from board.notation import write_play
 from board.position import Play, Position
 from board.state_ids import write_xgid
-from tdgammon.analysis.review import SEVERITIES, judge
+from tdgammon.analysis.review import objection
 from tdgammon.cli.show import console, show_board, show_cube, show_hints, show_state
 from tdgammon.engine.engine import Engine
 from tdgammon.engine.sitting import Sitting
@@ -44,7 +44,7 @@ class Terminal:
             self._play_game()
             while not self.state.is_match_over and _confirm("Next game?", default=True):
                 self._play_game()
-        if self.sitting.match.games:
+        if self.sitting.game.actions:
             file = shlex.quote(str(self.sitting.path))
             console.print(f"\nReview it: tdgammon analyse {file}")
             if not self.state.is_match_over:
@@ -56,11 +56,13 @@ class Terminal:
                 console.print("The opening roll is never a double.")
             console.print(f"\nOpening roll: you {opening[0]}, the engine {opening[1]}.")
             self.sitting.start_game(opening)
+            self.sitting.save()
             self.shown = None
         while not (result := self.state.result):
             action = self._user_action() if self.state.decider == WHITE else self._engine_action()
             if action is not None:
-                self.sitting.do(action)
+                self.sitting.game.do(action)
+                self.sitting.save()
         if self.state.position.is_over:
             show_board(self.state.position)
         winner, (yours, engines) = (
@@ -74,7 +76,7 @@ class Terminal:
         console.print(f"Score: you {yours}, the engine {engines}.")
 
     def _dice(self, prompt: str) -> Dice:
-        while self.terms.manual_dice:
+        while self.terms.dice == "manual":
             if (text := input(f"{prompt}> ")).strip().lower() in ("quit", "q"):
                 raise EOFError
             try:
@@ -101,7 +103,7 @@ class Terminal:
     def _user_action(self) -> Action | None:
         """None after an undo."""
         state = self.state
-        if not (state.dice or state.doubled or (self.terms.cube and state.may_double)):
+        if not self.sitting.awaits_person:
             return Roll(self._dice("You roll"))
         if self.shown != state.position:
             self.shown = state.position
@@ -130,9 +132,9 @@ class Terminal:
                     if self._undo():
                         return None
                 case "resign":
-                    points = state.points_for(points_if_beaten(_whites_view(state)))
+                    _, points = resignation = self.adviser.resignation(state)
                     if _confirm(f"Resign for {points} point{'s' * (points > 1)}?"):
-                        return Result(BLACK, points)
+                        return resignation
                 case text:
                     action = self._read(text, choices)
                     if action is not None and self._stands(action):
@@ -159,8 +161,8 @@ class Terminal:
         return None
 
     def _stands(self, action: Action) -> bool:
-        verdict = self.tutor and judge(self.adviser, self.state, action, not self.terms.cube)
-        if not verdict or verdict.loss < SEVERITIES["bad"]:
+        verdict = self.tutor and objection(self.adviser, self.state, action, self.terms.cube)
+        if not verdict:
             return True
         advice = f"Tutor: that is {verdict.severity}, and loses {verdict.loss:.3f}."
         console.print(f"{advice} Better: {verdict.best}.", style="yellow")
@@ -188,10 +190,6 @@ def _choices(state: State) -> tuple[list[tuple[str, Action]], str]:
         names = [answer.value for answer in answers]
         return list(zip(names, answers, strict=True)), f"To {2 * state.cube}: {' or '.join(names)}"
     return [("roll", Roll((1, 1))), ("double", Cube.DOUBLE)], "Enter to roll, or double"
-
-
-def _whites_view(state: State) -> Board:
-    return state.board if state.turn == WHITE else state.board[::-1]
 
 
 def _rolled(state: State) -> str:

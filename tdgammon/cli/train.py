@@ -32,7 +32,8 @@ lazy from tdgammon.weights import find_model
 
 def train(
     preset: Annotated[
-        str | None, Option(help="classic (the default), tesauro, deep or polish. Flags override it.")
+        str | None,
+        Option(help="classic (the default), tesauro, deep or polish. Flags override it."),
     ] = None,
     games: Annotated[int | None, Option(help="Train for this many games.")] = None,
     minutes: Annotated[float | None, Option(help="Train for this long instead.")] = None,

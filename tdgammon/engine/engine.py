@@ -1,15 +1,16 @@
 """The engine that users call."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from board.dice import Dice, batch_generator, check_dice
 from board.layout import Boards, Floats, Ints, empty_boards
-from board.match import Action, Cube, State
+from board.match import Action, Cube, Result, State
 from board.position import Play, Position
 from tdgammon.engine import DEFAULT_PLIES, LEVELS
 from tdgammon.engine.cube import AS_IT_IS, DOUBLED_AND_TAKEN, CubefulJudge, fitting
@@ -26,7 +27,7 @@ from tdgammon.engine.search import (
     value_results,
 )
 from tdgammon.network.model import Model
-from tdgammon.network.outputs import OUTPUTS
+from tdgammon.network.outputs import OUTPUTS, equity
 from tdgammon.weights import find_model
 
 # A shallow net is its own pruning net, so a second look changes only what the judge corrects.
@@ -51,6 +52,11 @@ class Hint:
     equity: float
     probabilities: Probabilities
     plies: int  # clearly worse plays are judged less deeply
+
+    def as_json(self) -> dict[str, Any]:
+        fields = "equity", "probabilities", "plies"
+        named = {"play": str(self.play), "result": self.play.result.id}
+        return named | {field: getattr(self, field) for field in fields}
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,9 @@ class CubeHint:
         if self.doubling_gain > 0:
             return f"double, {self.answer.value}"
         return "too good, pass" if self.answer == Cube.PASS else f"no double, {self.answer.value}"
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"action": self.action}
 
 
 class Engine:
@@ -152,6 +161,15 @@ class Engine:
             return self.cube(state).answer
         may_double = state.may_double and not state.cube_is_dead and not cubeless
         return Cube.DOUBLE if may_double and self.cube(state).doubling_gain > 0 else None
+
+    def resignation(self, state: State) -> Result:
+        """The least that the player who must decide can give up: what they expect to lose."""
+        if state.dice:
+            gain = self.hint(state.position, state.dice)[0].equity
+        else:
+            gain = float(equity(np.array(self.evaluate([state.position])[0])))
+        loss = gain if state.doubled else -gain
+        return Result(1 - state.decider, state.points_for(max(math.ceil(loss - 0.01), 1)))
 
     def evaluate(self, positions: Sequence[Position]) -> list[Probabilities]:
         """The chances of the player on roll in each position, before the roll."""

@@ -46,7 +46,7 @@ class Samples(NamedTuple):
         return Samples._make(column[rows] for column in self)
 
     def followed_by(self, later: Samples) -> Samples:
-        return Samples._make(map(np.concatenate, zip(self, later, strict=True)))
+        return Samples._make(np.concatenate(pair) for pair in zip(self, later, strict=True))
 
 
 class Ply(NamedTuple):

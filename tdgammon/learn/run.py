@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -94,7 +95,13 @@ class Run:
     @property
     def checkpoints(self) -> list[Path]:
         """Oldest first."""
-        return sorted(self.folder.glob("checkpoints/games-*.safetensors"))
+        return list(self.checkpoints_in(self.folder).values())
+
+    @staticmethod
+    def checkpoints_in(folder: Path) -> dict[int, Path]:
+        """By their games, oldest first."""
+        paths = sorted(folder.glob(f"checkpoints/games-{'[0-9]' * 12}*.safetensors"))
+        return {int(re.findall(r"\d+", path.name)[0]): path for path in paths}
 
     def start(self) -> Model | None:
         """The net that this run continues."""

@@ -1,0 +1,1 @@
+"""The browser's board: a JSON API, and the page that calls it."""
