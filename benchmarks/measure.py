@@ -13,13 +13,16 @@ class Measured(NamedTuple):
     output: str
 
 
-def python(*arguments: object, program: str = sys.executable) -> Measured:
+def python(*arguments: object, program: str = sys.executable, typed: str = "") -> Measured:
     start = time.perf_counter()
     command = [program, *map(str, arguments)]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as process:
+        assert process.stdin
         assert process.stdout
+        with process.stdin:
+            process.stdin.write(typed)
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -17,6 +17,7 @@ from numba import extending
 
 OPTIONS: dict[str, Any] = {
     "_nrt": False,  # reference counting would dominate the small kernels
+    "no_cfunc_wrapper": True,  # none is passed as a value, so that would only slow compiling
     "error_model": "numpy",  # a check for zero divisors blocks vectorising
     "fastmath": {"reassoc", "contract", "nsz", "arcp"},  # these keep NaN detectable
 }

@@ -64,41 +64,63 @@ def make_play(board: Board, play: int, result: Board) -> None:
         play >>= STEP_BITS
 
 
-@kernel
-def make_plays(board: Board, plays: Ints, results: Boards) -> None:
-    for index in range(len(results)):
-        make_play(board, plays[index], results[index])
-
-
 def all_results(boards: Boards, dice: Ints) -> tuple[Boards, Ints]:
     """Every legal result of many rolls. Those of boards[i] are results[starts[i]:starts[i + 1]]."""
-    plays, starts = play_buffer(), np.zeros(len(boards) + 1, np.int64)
-    _all_results(boards, dice, plays, starts, empty_boards(0))  # a first pass only counts
-    results = empty_boards(starts[-1])
-    _all_results(boards, dice, plays, starts, results)
-    return results, starts
+    plays, starts = list_plays(boards, dice)
+    return results_of_plays(boards, plays, starts), starts
+
+
+def list_plays(boards: Boards, dice: Ints) -> tuple[Ints, Ints]:
+    """Every legal play of many rolls, and where each board's begin."""
+    plays = np.empty(MAX_PLAYS + 32 * len(boards), np.int64)
+    starts, row = np.zeros(len(boards) + 1, np.int64), 0
+    while (row := _list_plays(boards, dice, row, plays, starts)) < len(boards):
+        plays = np.concatenate([plays, plays])
+    return plays[: starts[-1]], starts
+
+
+def results_of_plays(boards: Boards, plays: Ints, starts: Ints) -> Boards:
+    results = empty_boards(len(plays))
+    _make_plays(boards, plays, starts, results)
+    return results
 
 
 @kernel
-def _all_results(boards: Boards, dice: Ints, plays: Ints, starts: Ints, results: Boards) -> None:
+def _list_plays(boards: Boards, dice: Ints, row: int, plays: Ints, starts: Ints) -> int:
+    """From `row` on, for as long as there is room. Return the next row."""
+    while row < len(boards) and starts[row] + MAX_PLAYS <= len(plays):
+        count = legal_plays(boards[row], dice[row, 0], dice[row, 1], plays[starts[row] :])
+        starts[row + 1] = starts[row] + count
+        row += 1
+    return row
+
+
+@kernel
+def _make_plays(boards: Boards, plays: Ints, starts: Ints, results: Boards) -> None:
     for row in range(len(boards)):
-        starts[row + 1] = starts[row] + legal_plays(boards[row], dice[row, 0], dice[row, 1], plays)
-        make_plays(boards[row], plays, results[starts[row] : starts[row + 1]])
+        for index in range(starts[row], starts[row + 1]):
+            make_play(boards[row], plays[index], results[index])
+
+
+@inline
+def occupied_and_blocked(board: Board) -> tuple[int, int]:
+    """The mover's places, and the points that the opponent holds, in the mover's numbering."""
+    occupied = blocked = 0
+    for point in range(1, BAR):
+        occupied |= (board[MOVER, point] > 0) << point
+        blocked |= (board[OPPONENT, BAR - point] > 1) << point
+    return occupied | (board[MOVER, BAR] > 0) << BAR, blocked
 
 
 @kernel
 def legal_plays(board: Board, die1: int, die2: int, plays: Ints) -> int:
     """Fill `plays` with one play for each distinct result, and return how many there are."""
     high, low = max(die1, die2), min(die1, die2)
-    occupied = blocked = 0
-    for point in range(1, BAR):
-        occupied |= (board[MOVER, point] > 0) << point
-        blocked |= (board[OPPONENT, BAR - point] > 1) << point
-    occupied |= (board[MOVER, BAR] > 0) << BAR
+    occupied, blocked = occupied_and_blocked(board)
 
     # Grow the plays a step at a time; plays[start:stop] are the longest so far.
     plays[0] = 0
-    start, stop = 0, 1
+    start, stop = int(np.int64(0)), int(np.int64(1))  # each literal would compile `_extend` again
     if high == low:
         for _ in range(4):
             end = _extend(board, occupied, blocked, high, plays, start, stop, stop)
@@ -106,9 +128,9 @@ def legal_plays(board: Board, die1: int, die2: int, plays: Ints) -> int:
                 break
             start, stop = stop, end
     else:
-        highs = _extend(board, occupied, blocked, high, plays, 0, 1, 1)
-        lows = _extend(board, occupied, blocked, low, plays, 0, 1, highs)
-        high_first = _extend(board, occupied, blocked, low, plays, 1, highs, lows)
+        highs = _extend(board, occupied, blocked, high, plays, start, stop, stop)
+        lows = _extend(board, occupied, blocked, low, plays, start, stop, highs)
+        high_first = _extend(board, occupied, blocked, low, plays, stop, highs, lows)
         end = _extend(board, occupied, blocked, high, plays, highs, lows, high_first)
         if end > lows:
             start, stop = lows, _drop_repeats(plays, lows, high_first, end)

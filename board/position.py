@@ -106,13 +106,12 @@ class Position:
     def plays(self, dice: Dice) -> list[Play]:
         """The distinct legal plays; one empty play if there is no move."""
         self.check_in_play()
-        board, buffer = self.board, moves.play_buffer()
-        count = moves.legal_plays(board, *check_dice(dice), buffer)
-        results = layout.empty_boards(count)
-        moves.make_plays(board, buffer, results)
+        boards = self.board[np.newaxis]
+        plays, starts = moves.list_plays(boards, np.array([check_dice(dice)]))
+        results = moves.results_of_plays(boards, plays, starts)
         return [
             Play(_steps(play), Position.from_board(result))
-            for play, result in zip(buffer[:count].tolist(), results, strict=True)
+            for play, result in zip(plays.tolist(), results, strict=True)
         ]
 
     def parse_play(self, dice: Dice, text: str) -> Play:

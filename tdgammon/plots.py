@@ -39,7 +39,8 @@ def plot_learning_curve(points: Sequence[tuple[float, ...]], title: str, path: P
 
 def plot_hidden_units(model: Model, path: Path) -> None:
     """The first layer's weights on the points, for the units that the next layer heeds most."""
-    weights, above = model.weights["layers.0.weight"], model.weights["layers.1.weight"]
+    weights = model.weights["layers.0.weight"]
+    above = model.weights.get("layers.1.weight", np.eye(len(weights)))  # or the outputs themselves
     heeded = np.linalg.norm(above, axis=0) * np.linalg.norm(weights, axis=1)
     units = np.argsort(-heeded)[:_UNITS_SHOWN]
     limit = float(np.quantile(np.abs(weights[units, :192]), 0.99))

@@ -25,8 +25,11 @@ from board.games import scattered
 from tdgammon import Engine, Position
 from tdgammon.arena.duel import duel
 from tdgammon.arena.players import RandomPlayer
+from tdgammon.engine.judge import Judge
+from tdgammon.engine.pruning import KEEP_ALL
+from tdgammon.engine.search import Filters, search
 from tdgammon.learn import deep
-from tdgammon.learn.lockstep import Ply, samples
+from tdgammon.learn.lockstep import Games, Ply, samples
 from tdgammon.learn.run import Run
 from tdgammon.learn.settings import from_preset
 from tdgammon.learn.soap import Soap
@@ -109,12 +112,14 @@ def test_lockstep_self_play_learns(tmp_path, monkeypatch, bf16):
     assert "pruning_loss" in run.metrics()[-1]
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_a_resumed_run_equals_an_unbroken_one(tmp_path, workers):
-    settings = from_preset("deep", (32, 16, 16), games=300, workers=workers)
+@pytest.mark.parametrize(
+    ("preset", "games", "workers"), [("deep", 300, 1), ("deep", 300, 2), ("polish", 20, 1)]
+)
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, preset, games, workers):
+    settings = from_preset(preset, (32, 16, 16), games=games, workers=workers)
     whole, broken = (Run.create(tmp_path / name, settings) for name in ("whole", "broken"))
     train(whole)
-    assert not train(broken, watch=lambda progress: progress.games < 50).is_finished
+    assert not train(broken, watch=lambda progress: progress.games < games / 6).is_finished
     train(broken)
     assert same_weights(whole.folder, broken.folder)
 
@@ -175,3 +180,12 @@ def test_cuda_trains_or_is_refused(cli):
         assert outcome.json["games"] == 100
     else:
         assert outcome.fails_with("needs a GPU")
+
+
+def test_expected_backups_are_the_mean_of_the_sampled_ones():
+    judge, filters = Judge.of(random_model((8,))), Filters.at_0_ply(KEEP_ALL)
+    ply = Games.start(0, np.arange(2)).advance(judge, filters, 0, 2, np.random.default_rng(0))
+    dice = np.array([(a, b) for a in range(1, 7) for b in range(1, 7)])
+    found = search(judge, ply.boards[:1].repeat(36, axis=0), dice, 0, filters)
+    mean = found.values[found.best].mean(axis=0)
+    np.testing.assert_allclose(ply.expected(judge, filters).backups[0], mean, atol=1e-6)

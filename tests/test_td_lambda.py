@@ -26,11 +26,11 @@ def test_two_steps_by_hand():
     assert network.weight[0].tolist() == pytest.approx([0.2 + 0.08 + 0.135, 0.4 + 0.3])
 
 
-@pytest.mark.parametrize(("hidden", "view"), [(80, "mover"), (40, "white")])
+@pytest.mark.parametrize(("hidden", "view"), [((80,), "mover"), ((40,), "white"), ((), "white")])
 @pytest.mark.parametrize("lam", [0.0, 0.7, 1.0])
 def test_the_kernel_learns_ten_games_as_the_definition_does(hidden, view, lam):
     torch.set_num_threads(1)
-    network = Network(Architecture((hidden,), view=view), seed=1)
+    network = Network(Architecture(hidden, view=view), seed=1)
     before = network.arrays()
     net = pack(Model(network.architecture, before))
     work, learner = fused.new_workspace(net), TDLambda(network, 0.1, lam)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from board.dice import Dice
-from board.layout import BAR, HOME, OFF
+from board.layout import BAR, HOME, MOVER, OFF, OPPONENT
 from board.match import Cube, Game, Pair, Result, Roll, Rules, State
 from board.notation import read_play
 from board.position import Play, Position
@@ -113,13 +113,12 @@ def _play(position: Position, dice: Dice, text: str) -> Play:
     for spelling in (text, text.replace("*", "")):
         with suppress(ValueError):
             return position.parse_play(dice, spelling)
-    mover, opponent, steps = position.mover, position.opponent, []
+    board, steps = position.board, []
     for source, target, _ in sorted(read_play(text), reverse=True):
-        if not mover[source] or (OFF < target < BAR and opponent[BAR - target] > 1):
+        if not board[MOVER, source] or (OFF < target < BAR and board[OPPONENT, BAR - target] > 1):
             position.parse_play(dice, text)  # raises, with the reason
-        mover, opponent, step = take_step(mover, opponent, source, target)
-        steps.append(step)
-    result = Position(opponent, mover, 1 - position.turn)
+        steps.append(take_step(board, source, target))
+    result = Position.from_board(board[::-1])
     # What was left out may be a forced hit, or a choice of hits, rather than an illegal play.
     if any(play.result.opponent == result.opponent for play in position.plays(dice)):
         position.parse_play(dice, text)

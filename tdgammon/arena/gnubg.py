@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from board.fibs import write_board
-from board.layout import COLOUR, Board, Boards, Ints
+from board.layout import Board, Boards, Ints
 from board.match import Rules
 from board.moves import all_results
 from board.notation import read_play
@@ -124,10 +124,10 @@ def _program() -> str:
 
 def _find(board: Board, play: str, results: Boards) -> int:
     """Which legal result gnubg's play leads to. It writes every stop."""
-    mover, opponent = board[:, :COLOUR].tolist()
+    played = board.copy()
     for source, target, _ in read_play(play):
-        mover, opponent, _ = take_step(mover, opponent, source, target)
-    same = (results[:, :, :COLOUR] == (opponent, mover)).all(axis=(1, 2))
+        take_step(played, source, target)
+    same = (results == played[::-1]).all(axis=(1, 2))
     if not same.any():
         position = Position.from_board(board).id
         raise ChildProcessError(f"gnubg's play {play.strip()!r} is illegal in {position}")

@@ -1,11 +1,13 @@
-"""The two simplest players: random, and Tesauro's pubeval."""
+"""Players without a cube: random, Tesauro's pubeval, and a user's own."""
 
 import json
+import threading
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from board.dice import batch_generator
+from board.dice import Dice, batch_generator
 from board.jit import kernel
 from board.layout import (
     BAR,
@@ -13,6 +15,7 @@ from board.layout import (
     MOVER,
     OFF,
     OPPONENT,
+    Board,
     Boards,
     Floats,
     Ints,
@@ -20,8 +23,13 @@ from board.layout import (
     points_lost,
 )
 from board.moves import all_results
+from board.position import Play, Position
+from tdgammon.engine.judge import Judge
 from tdgammon.engine.playout import Mask
 from tdgammon.engine.pruning import best_of
+from tdgammon.engine.search import STANDARD, check_plies, search
+
+type Chooser = Callable[[Position, Dice, list[Play]], Play]
 
 
 class _Cubeless:
@@ -42,6 +50,41 @@ class RandomPlayer(_Cubeless):
     def choose(self, boards: Boards, dice: Ints) -> Boards:
         results, starts = all_results(boards, dice)
         return results[batch_generator(boards, dice).integers(starts[:-1], starts[1:])]
+
+
+class FunctionPlayer(_Cubeless):
+    """A function picks among the legal plays. It is called by one thread at a time."""
+
+    cost = 100
+
+    def __init__(self, chooser: Chooser) -> None:
+        self.chooser, self.lock = chooser, threading.Lock()
+
+    def choose(self, boards: Boards, dice: Ints) -> Boards:
+        results, starts = all_results(boards, dice)
+        with self.lock:
+            chosen = list(map(self._index, boards, map(tuple, dice.tolist()), strict=True))
+        return results[starts[:-1] + np.array(chosen, np.int64)]
+
+    def _index(self, board: Board, roll: Dice) -> int:
+        position = Position.from_board(board)
+        plays = position.plays(roll)
+        play = self.chooser(position, roll, plays.copy())
+        if play not in plays:
+            raise ValueError(f"{play!r} is not one of the plays of {roll} in {position.id}")
+        return plays.index(play)
+
+
+class JudgePlayer(_Cubeless):
+    """Our search, on any judge."""
+
+    def __init__(self, judge: Judge, plies: int) -> None:
+        self.judge, self.plies = judge, check_plies(plies)
+        self.cost = 10 * int(20**plies)
+
+    def choose(self, boards: Boards, dice: Ints) -> Boards:
+        found = search(self.judge, boards, dice, self.plies, STANDARD, valued=False)
+        return found.results[found.best]
 
 
 class Pubeval(_Cubeless):

@@ -1,5 +1,6 @@
 """Learning action values from samples: Q-learning, Sarsa and Monte Carlo."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ def q_learning(
     epsilon: float = 0.1,
     gamma: float = 0.9,
     seed: int = 0,
+    update: Callable[[Table, Step, float, float], None] = q_update,
 ) -> Learned:
     check_learning(eta, epsilon=epsilon, gamma=gamma)
     check_positive(episodes=episodes)
@@ -43,7 +45,7 @@ def q_learning(
     policy = acting_on(q, epsilon, seeded(env, seed))
     for n in range(episodes):
         for step in episode(env, policy):
-            q_update(q, step, eta, gamma)
+            update(q, step, eta, gamma)
             returns[n] += step.r
     return Learned(q, returns)
 

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
-from tdgammon.chapter.control import Learned, q_update
+from tdgammon.chapter.control import Learned, q_learning, q_update
 from tdgammon.chapter.interaction import (
     Env,
     Step,
     Table,
-    acting_on,
     check_learning,
     check_positive,
     episode,
@@ -39,15 +36,11 @@ def learn_with_critic(
     seed: int = 0,
 ) -> Learned:
     """`critic(x, u)` says YES, NO or nothing. Q includes its rewards, so it is not Q*."""
-    check_learning(eta, epsilon=epsilon, gamma=gamma)
-    check_positive(episodes=episodes)
-    q, returns = new_table(env), np.zeros(episodes)
-    policy = acting_on(q, epsilon, seeded(env, seed))
-    for n in range(episodes):
-        for step in episode(env, policy):
-            critic_update(q, step, critic(step.x, step.u), eta, gamma)
-            returns[n] += step.r
-    return Learned(q, returns)
+
+    def update(q: Table, step: Step, eta: float, gamma: float) -> None:
+        critic_update(q, step, critic(step.x, step.u), eta, gamma)
+
+    return q_learning(env, episodes, eta, epsilon, gamma, seed, update)
 
 
 def learn_by_watching(

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,15 +12,14 @@ lazy from tqdm import tqdm
 from tdgammon.cli.options import LEVEL_HELP, MODEL_HELP, AsJson, Jacoby, MatchLength, Plies
 lazy from board.match import Rules
 lazy from tdgammon.arena.decisions import Decisions, ErrorRate
-lazy from tdgammon.arena.duel import Score, duel, luck_pays
+lazy from tdgammon.arena.duel import Score
+lazy from tdgammon.arena.entrants import rate, seated
 lazy from tdgammon.arena.gnubg import Gnubg
-lazy from tdgammon.arena.players import Pubeval, RandomPlayer
 lazy from tdgammon.cli.show import announce_compiling, console, new_table
 lazy from tdgammon.engine.engine import Engine
 lazy from tdgammon.engine.playout import Player
 lazy from tdgammon.learn.run import Run
 lazy from tdgammon.plots import plot_learning_curve
-lazy from tdgammon.weights import SHIPPED
 
 
 def evaluate(
@@ -75,11 +73,10 @@ def evaluate(
     else:
         against = against or "pubeval"
         precision = (0.03 if run else 0.01) if precision is None else precision
-        with ExitStack() as stack:
-            opponent = _opponent(against, opponent_plies, bearoff, rules, stack)
+        terms = {"precision": precision, "seed": seed, "rules": rules, "luck": luck}
+        with seated(against, opponent_plies, rules, bearoff) as opponent:
             results = {
-                engine.model.games: _duel(engine, opponent, games, precision, seed, rules, luck)
-                for engine in engines
+                engine.model.games: _duel(engine, opponent, games, **terms) for engine in engines
             }
         depth = f" at {opponent_plies}-ply" if isinstance(opponent, Engine | Gnubg) else ""
         unit = f"Wins less losses a {length}-point match" if length else "Points a game"
@@ -100,36 +97,12 @@ def evaluate(
         print(f"Plot: {path}", file=sys.stderr)
 
 
-def _opponent(
-    name: str, plies: int, bearoff: bool, rules: Rules | None, stack: ExitStack
-) -> Player:
-    match name.lower():
-        case "random" | "pubeval" if plies:
-            raise ValueError(f"{name} does not search, so --opponent-plies must be 0")
-        case "random":
-            return RandomPlayer()
-        case "pubeval":
-            return Pubeval()
-        case "gnubg":
-            return stack.enter_context(Gnubg(plies, rules))
-    if name not in SHIPPED and not Path(name).exists():
-        choices = ", ".join(["random", "pubeval", "gnubg", *SHIPPED])
-        raise ValueError(f"there is no opponent {name}: choose {choices}, or a model file")
-    return Engine(name, plies, bearoff=bearoff)
-
-
 def _duel(
     engine: Engine,
     opponent: Player,
     games: int | None,
-    precision: float,
-    seed: int,
-    rules: Rules | None,
-    luck: bool | None,
+    **terms: Any,
 ) -> Score:
-    adjust = luck_pays(engine, opponent) if luck is None else luck
-    # The luck is best weighed by the strongest net at hand, whoever is playing.
-    judge = Engine().judge if adjust else None
     bar: tqdm[Any] = tqdm(total=games, unit=" games", leave=False, delay=1)
 
     def report(score: Score) -> None:
@@ -137,16 +110,7 @@ def _duel(
         bar.update(score.games - bar.n)
 
     with bar:
-        return duel(
-            engine,
-            opponent,
-            games,
-            precision=precision,
-            seed=seed,
-            rules=rules,
-            luck_judge=judge,
-            report=report,
-        )
+        return rate(engine, opponent, games, report=report, **terms)
 
 
 def _show_one(title: str, result: Score | ErrorRate, contests: str) -> None:

@@ -10,16 +10,19 @@ from tdgammon.cli.chapter import chapter
 from tdgammon.cli.convert import convert
 from tdgammon.cli.evaluate import evaluate
 from tdgammon.cli.external import external
+from tdgammon.cli.findings import findings
 from tdgammon.cli.hint import hint
 from tdgammon.cli.play import play
 from tdgammon.cli.rollout import rollout
 from tdgammon.cli.serve import serve
+from tdgammon.cli.tournament import tournament
 from tdgammon.cli.train import train
 from tdgammon.cli.verify import verify
 
 COMMANDS: tuple[Callable[..., None], ...] = (
     train,
     evaluate,
+    tournament,
     serve,
     play,
     hint,
@@ -29,6 +32,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     verify,
     external,
     chapter,
+    findings,
 )
 
 

@@ -1,5 +1,7 @@
 """What several commands show. Results go to standard output, and all else to standard error."""
 
+import shlex
+import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,6 +38,11 @@ class _CompileNotice(event.Listener):
 
 def announce_compiling() -> None:
     event.register("numba:compile", _CompileNotice())
+
+
+def program() -> str:
+    """How to call us again. After `make`, the virtual environment is not on the PATH."""
+    return "tdgammon" if shutil.which("tdgammon") else f"{shlex.quote(sys.executable)} -m tdgammon"
 
 
 def new_table(*headings: str) -> Table:

@@ -10,7 +10,7 @@ from board.notation import write_play
 from board.position import Play, Position
 from board.state_ids import write_xgid
 from tdgammon.analysis.review import objection
-from tdgammon.cli.show import console, show_board, show_cube, show_hints, show_state
+from tdgammon.cli.show import console, program, show_board, show_cube, show_hints, show_state
 from tdgammon.engine.engine import Engine
 from tdgammon.engine.sitting import Sitting
 
@@ -46,9 +46,9 @@ class Terminal:
                 self._play_game()
         if self.sitting.game.actions:
             file = shlex.quote(str(self.sitting.path))
-            console.print(f"\nReview it: tdgammon analyse {file}")
+            console.print(f"\nReview it: {program()} analyse {file}")
             if not self.state.is_match_over:
-                console.print(f"Carry on:  tdgammon play --resume --file {file}")
+                console.print(f"Carry on:  {program()} play --resume --file {file}")
 
     def _play_game(self) -> None:
         if self.sitting.between_games:

@@ -4,10 +4,9 @@ import json
 import os
 import re
 import shlex
-import shutil
 import signal
-import sys
 import time
+from contextlib import nullcontext
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
@@ -19,12 +18,13 @@ lazy from tqdm import tqdm
 from tdgammon.cli.options import AsJson
 lazy from tdgammon.arena.duel import Score, duel
 lazy from tdgammon.arena.players import Pubeval
-lazy from tdgammon.cli.show import announce_compiling
+lazy from tdgammon.cli.show import announce_compiling, program
 lazy from tdgammon.engine.engine import Engine
 lazy from tdgammon.learn import training
 lazy from tdgammon.learn.ranks import follow
 lazy from tdgammon.learn.run import Metrics, Progress, Run
 lazy from tdgammon.learn.settings import from_preset
+lazy from tdgammon.learn.tensorboard import check_installed, logging_to
 lazy from tdgammon.network.model import Model, check_growth
 lazy from tdgammon.plots import plot_hidden_units, plot_learning_curve
 lazy from tdgammon.weights import find_model
@@ -37,7 +37,9 @@ def train(
     ] = None,
     games: Annotated[int | None, Option(help="Train for this many games.")] = None,
     minutes: Annotated[float | None, Option(help="Train for this long instead.")] = None,
-    hidden: Annotated[str | None, Option(help="Hidden layers' widths, such as 80,40.")] = None,
+    hidden: Annotated[
+        str | None, Option(help="Hidden layers' widths, such as 80,40; or 0.")
+    ] = None,
     alpha: Annotated[float | None, Option(help="The learning rate.")] = None,
     lam: Annotated[float | None, Option("--lambda", help="λ, from 0 to 1.")] = None,
     seed: Annotated[int | None, Option(help="For the dice and the first weights.")] = None,
@@ -46,6 +48,9 @@ def train(
     start: Annotated[str | None, Option("--from", help="Continue this model.")] = None,
     out: Annotated[Path | None, Option(help="A new run folder. By default, under runs/.")] = None,
     resume: Annotated[Path | None, Option(help="Carry on with this run folder.")] = None,
+    tensorboard: Annotated[
+        bool, Option("--tensorboard", help="Also log each checkpoint for TensorBoard.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Train a net by self-play."""
@@ -54,6 +59,8 @@ def train(
             follow()
             return
         workers = workers if resume else int(os.environ["WORLD_SIZE"])
+    if tensorboard:
+        check_installed()
     flags: dict[str, Any] = {"games": games, "minutes": minutes, "alpha": alpha, "lam": lam}
     flags |= {"seed": seed, "workers": workers, "device": device, "hidden": _widths(hidden)}
     if resume is None:
@@ -64,8 +71,9 @@ def train(
         run = Run.open(resume)
 
     announce_compiling()
-    with _Monitor(run) as monitor:
-        progress = training.train(run, monitor.rate, monitor.watch)
+    logging = logging_to(run.folder) if tensorboard else nullcontext(lambda _: None)
+    with logging as log, _Monitor(run) as monitor:
+        progress = training.train(run, monitor.rate, monitor.watch, log)
     _report(run, progress, as_json)
 
 
@@ -74,13 +82,14 @@ def _widths(hidden: str | None) -> tuple[int, ...] | None:
         return None
     if not re.fullmatch(r"\s*\d{1,9}(\s*[, ]\s*\d{1,9})*\s*", hidden):
         raise ValueError(f"--hidden takes widths such as 80 or 80,40, not {hidden!r}")
-    return tuple(map(int, re.findall(r"\d+", hidden)))
+    widths = tuple(map(int, re.findall(r"\d+", hidden)))
+    return () if widths == (0,) else widths
 
 
 def _new_run(preset: str, flags: dict[str, Any], start: str | None, out: Path | None) -> Run:
     model = Model.load(find_model(start)) if start is not None else None
-    if model:
-        flags["hidden"] = flags["hidden"] or model.architecture.hidden
+    if model and flags["hidden"] is None:
+        flags["hidden"] = model.architecture.hidden
     settings = from_preset(preset, **flags)
     if model:
         check_growth(model.architecture, settings.architecture)
@@ -159,15 +168,10 @@ def _report(run: Run, progress: Progress, as_json: bool) -> None:
         print(f"Model:    {run.model_path}")
         if score:
             print(f"Strength: {score} points a game against pubeval, over {score.games:,} at 0-ply")
-        print(f"Play it:  {_program()} play --model {model}")
+        print(f"Play it:  {program()} play --model {model}")
     else:
         print(
-            f"Saved after {progress.games:,} games. Carry on: {_program()} train --resume {folder}"
+            f"Saved after {progress.games:,} games. Carry on: {program()} train --resume {folder}"
         )
     if not progress.is_finished:
         raise Exit(130)
-
-
-def _program() -> str:
-    """How to call us again. After `make train`, the virtual environment is not on the PATH."""
-    return "tdgammon" if shutil.which("tdgammon") else f"{shlex.quote(sys.executable)} -m tdgammon"

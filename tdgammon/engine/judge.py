@@ -48,9 +48,9 @@ class Judge:
 
     @classmethod
     def of(cls, model: Model, bearoff: bool = True) -> Self:
-        shallow = model if model.architecture.is_shallow else model.pruner
-        pruner = pack(shallow) if shallow else None
-        return cls(partial(predict, pack(model)), pruner, database() if bearoff else NO_DATABASE)
+        net = pack(model)
+        pruner = net if model.architecture.is_shallow else model.pruner and pack(model.pruner)
+        return cls(partial(predict, net), pruner, database() if bearoff else NO_DATABASE)
 
     def evaluate(self, boards: Boards) -> Floats:
         """The chances, shaped (n, 5), of the player on roll."""

@@ -1,4 +1,4 @@
-"""`self_play` for one hidden layer of sigmoid units, fused into a kernel.
+"""`self_play` for at most one hidden layer of sigmoid units, fused into a kernel.
 
 It is the same algorithm, with one saving. Only about 30 inputs are active at a ply, and the
 traces of any other input just fade. So each input's row keeps the factor by which its traces have
@@ -189,8 +189,9 @@ def _update_head(net: Net, work: Workspace, black: bool, lam: float) -> None:
         output, slope = _output(work, k, black)
         for j in range(0, net.head.shape[1], LANES):
             h = load(hidden, j)
-            store(work.slopes[k], j, slope * load(net.head[output], j) * h * (1.0 - h))
-    for side in range(2):
+            above = slope * load(net.head[output], j)
+            store(work.slopes[k], j, above if net.linear else above * h * (1.0 - h))
+    for side in range(0 if net.linear else 2):
         for k in range(OUTPUTS):
             output, slope = _output(work, k, side == BLACK)
             slope *= side == black

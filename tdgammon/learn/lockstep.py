@@ -7,7 +7,7 @@ says which play was better far more clearly than either says alone.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +46,8 @@ class Samples(NamedTuple):
         return Samples._make(column[rows] for column in self)
 
     def followed_by(self, later: Samples) -> Samples:
-        return Samples._make(np.concatenate(pair) for pair in zip(self, later, strict=True))
+        columns: Iterator[Any] = zip(self, later, strict=True)
+        return Samples._make(map(np.concatenate, columns))
 
 
 class Ply(NamedTuple):

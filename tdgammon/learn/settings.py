@@ -40,6 +40,8 @@ class Settings:
             raise ValueError(f"lambda must be from 0 to 1, not {self.lam}")
         if not 1 <= self.workers <= MAX_WORKERS:
             raise ValueError(f"workers must be from 1 to {MAX_WORKERS}, not {self.workers}")
+        if self.method != "traces" and not self.architecture.hidden:
+            raise ValueError(f"the {self.preset} preset needs a hidden layer")
         if self.device not in ("cpu", "cuda"):
             raise ValueError(f"the device is cpu or cuda, not {self.device!r}")
         if self.device != "cpu" and self.method == "traces":

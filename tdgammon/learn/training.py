@@ -50,6 +50,7 @@ def train(
     run: Run,
     rate: Callable[[Model, Progress], Metrics] = lambda *_: {},
     watch: Callable[[Progress], bool] = lambda _: True,
+    log: Callable[[Metrics], None] = lambda _: None,
 ) -> Progress:
     """Train until the run is done, or until `watch` returns false. `rate` judges checkpoints."""
     settings = run.settings
@@ -62,7 +63,7 @@ def train(
         trainer: Trainer = make(settings, run.start(), state)
         with closing(trainer):
             try:
-                _loop(run, trainer, progress, rate, watch)
+                _loop(run, trainer, progress, rate, watch, log)
             except FloatingPointError as error:
                 raise FloatingPointError(
                     f"training diverged after {progress.games:,} games: {error}."
@@ -77,6 +78,7 @@ def _loop(
     progress: Progress,
     rate: Callable[[Model, Progress], Metrics],
     watch: Callable[[Progress], bool],
+    log: Callable[[Metrics], None],
 ) -> None:
     origin, saved = time.perf_counter() - progress.seconds, progress.seconds
     done, go_on = run.settings.progress(progress.games, progress.seconds), True
@@ -99,7 +101,9 @@ def _loop(
                     "seconds": progress.seconds,
                     "games_per_second": progress.games_per_second,
                 }
-                run.add_checkpoint(model, row | trainer.metrics() | rate(model, progress))
+                row |= trainer.metrics() | rate(model, progress)
+                run.add_checkpoint(model, row)
+                log(row)
             run.save(progress, model, trainer.state())
             saved = progress.seconds
 

@@ -55,6 +55,7 @@ class Net(NamedTuple):
     head: Floats  # a row for each output
     head_bias: Floats
     relu: bool
+    linear: bool  # no hidden layer: the one layer gives the logits, and the head passes them on
     fixed_colours: bool
     features: bool
 
@@ -76,10 +77,13 @@ class Scratch(NamedTuple):
 
 def pack(model: Model) -> Net:
     architecture = model.architecture
-    *hidden, (head_weight, head_bias) = (
+    linears = [
         (model.weights[f"layers.{index}.weight"], model.weights[f"layers.{index}.bias"])
         for index in range(len(architecture.hidden) + 1)
-    )
+    ]
+    if is_linear := not architecture.hidden:
+        linears.append((np.eye(OUTPUTS, dtype=np.float32), np.zeros(OUTPUTS, np.float32)))
+    *hidden, (head_weight, head_bias) = linears
     # A deep net's speed is set by how fast its rows come from the cache, so they are halved.
     precision, stored = (np.float32,) * 2 if architecture.is_shallow else (np.float16, np.uint16)
     layers: list[NDArray[Any]] = []
@@ -88,18 +92,18 @@ def pack(model: Model) -> Net:
         layer = aligned_zeros(below + 1, padded(width), dtype=precision)
         layer[:below, :width], layer[below, :width], layer[below, width:] = weight.T, bias, _SILENT
         layers.append(layer.view(stored))
-    head = aligned_zeros(OUTPUTS, padded(architecture.hidden[-1]))
-    head[:, : architecture.hidden[-1]] = head_weight
-    flags = architecture.activation == "relu", architecture.fixed_colours, architecture.has_features
-    return Net(tuple(layers), head, head_bias.copy(), *flags)
+    head = aligned_zeros(OUTPUTS, padded(width))
+    head[:, :width] = head_weight
+    flags = is_linear, architecture.fixed_colours, architecture.has_features
+    return Net(tuple(layers), head, head_bias.copy(), architecture.activation == "relu", *flags)
 
 
 def unpack(net: Net, architecture: Architecture) -> Arrays:
     """Views of the weights in `net`, named and shaped as in the torch module."""
     views = []
-    for layer, width in zip(net.layers, architecture.hidden, strict=True):
+    for layer, width in zip(net.layers, architecture.hidden or [OUTPUTS], strict=True):
         views += [layer[:-1, :width].T, layer[-1, :width]]
-    views += [net.head[:, : architecture.hidden[-1]], net.head_bias]
+    views += [] if net.linear else [net.head[:, :width], net.head_bias]
     return dict(zip(architecture.shapes, views, strict=True))
 
 
@@ -205,7 +209,7 @@ def _sees_opponent(net: Net, board: Board) -> bool:
 
 @inline
 def _activate(net: Net, sums: Lanes) -> Lanes:
-    return relu(sums) if net.relu else sigmoid(sums)
+    return sums if net.linear else relu(sums) if net.relu else sigmoid(sums)
 
 
 @inline

@@ -30,9 +30,9 @@ class Architecture:
 
     def __post_init__(self) -> None:
         widths_fit = all(type(width) is int and 1 <= width <= MAX_WIDTH for width in self.hidden)
-        if not (widths_fit and 1 <= len(self.hidden) <= MAX_LAYERS):
+        if not (widths_fit and len(self.hidden) <= MAX_LAYERS):
             raise ValueError(
-                f"a network has 1 to {MAX_LAYERS} hidden layers of 1 to {MAX_WIDTH} units,"
+                f"a network has up to {MAX_LAYERS} hidden layers of 1 to {MAX_WIDTH} units,"
                 f" not {list(self.hidden)}"
             )
         known = {
@@ -66,8 +66,8 @@ class Architecture:
 
     @property
     def is_shallow(self) -> bool:
-        """One hidden layer on the 198 units, which can score a play from the units it changes."""
-        return len(self.hidden) == 1 and not self.has_features
+        """At most one hidden layer, on the 198 units: it scores a play from those it changes."""
+        return len(self.hidden) <= 1 and not self.has_features
 
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:

@@ -1,5 +1,6 @@
 """The network as a torch module: the definition that the kernels are tested against."""
 
+import threading
 from itertools import pairwise
 from typing import Self, cast
 
@@ -14,6 +15,8 @@ from tdgammon.files import Arrays
 from tdgammon.network.model import Architecture, Model, check_growth
 from tdgammon.network.outputs import FLIP_OFFSET, FLIP_ORDER, FLIP_SIGN
 
+_SEEDING = threading.Lock()  # threads share torch's generator
+
 
 class Network(nn.Module):
     """A multilayer perceptron with five sigmoid outputs."""
@@ -22,7 +25,7 @@ class Network(nn.Module):
         super().__init__()
         self.architecture = architecture
         self.activate = torch.relu_ if architecture.activation == "relu" else torch.sigmoid
-        with torch.random.fork_rng(devices=[]):
+        with _SEEDING, torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(architecture.widths))
 
@@ -44,7 +47,7 @@ class Network(nn.Module):
         return logits
 
     def forward(self, inputs: Tensor) -> Tensor:  # (n, inputs) -> (n, 5)
-        return self.head(self.hidden(inputs)[-1]).sigmoid()
+        return self.head([inputs, *self.hidden(inputs)][-1]).sigmoid()
 
     def encode(self, boards: Boards) -> Tensor:
         encoder = encode_with_features if self.architecture.has_features else encode_boards

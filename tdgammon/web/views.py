@@ -66,7 +66,7 @@ def match_view(sitting: Sitting) -> Json:
         "state": state_view(state),
         "result": state.result and state.result._asdict(),
         "log": list(_log(sitting.game)),
-        "steps": step_graph(state.position, to_play) if to_play else None,
+        "steps": step_graph(state.board, to_play) if to_play else None,
         "hash": seed_hash(seed),
         "seed": str(seed) if sitting.is_over else None,
     }
