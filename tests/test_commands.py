@@ -59,10 +59,17 @@ def test_bad_hints(cli, arguments, cause):
         (["train.py", "--help"], {"numpy", "numba", "torch"}),
         (["evaluate.py", "--games", "2"], {"torch", "matplotlib"}),
         (["-m", "tdgammon", "hint", START, "31"], {"torch", "matplotlib"}),
+        (["train.py", "--games", "2", "--out", "OUT"], {"torch"}),
+        (["-m", "tdgammon", "chapter", "maze", "--out", "OUT"], {"torch"}),
     ],
 )
-def test_commands_import_only_what_they_need(arguments, unwanted):
-    arguments = [sys.executable, "-X", "importtime", *arguments]
+def test_commands_import_only_what_they_need(arguments, unwanted, tmp_path):
+    arguments = [
+        sys.executable,
+        "-X",
+        "importtime",
+        *(a.replace("OUT", str(tmp_path)) for a in arguments),
+    ]
     log = subprocess.run(arguments, capture_output=True, text=True, check=True, cwd=ROOT).stderr
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
     assert "typer" in imported

@@ -6,10 +6,10 @@ These learn a policy's values V from its episodes, which `interaction.episode` r
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-import torch
+lazy import torch
 
 from tdgammon.chapter.interaction import Step, Table, check_learning, check_positive, check_shares
-from tdgammon.learn.td_lambda import TDLambda
+lazy from tdgammon.learn.td_lambda import TDLambda
 
 type Episode = Sequence[Step]
 

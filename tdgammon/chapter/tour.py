@@ -8,8 +8,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import torch
-
 from tdgammon.chapter.experiments import EXPERIMENTS
 from tdgammon.chapter.lab import Check, Lab
 from tdgammon.plots import save_figure
@@ -26,7 +24,6 @@ def parameters(name: str) -> dict[str, float]:
 def run(name: str, lab: Lab, folder: Path, changes: Mapping[str, float] = {}) -> list[Check]:
     if unknown := changes.keys() - parameters(name).keys():
         raise ValueError(f"{name} has no parameter {min(unknown).replace('lam', 'lambda')}")
-    torch.set_num_threads(1)  # these nets are too small to gain from more
     folder.mkdir(parents=True, exist_ok=True)
     EXPERIMENTS[name](lab, **changes)
     save_figure(lab.figure, folder / f"{name}.png")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import t as student
+from scipy.special import stdtrit
 
 from tdgammon.chapter.interaction import (
     Env,
@@ -125,7 +125,7 @@ class UtileDistinctionMemory:
         large = n >= SMALLEST_GROUP
         n, mean = n[large], total[large] / n[large]
         variance = np.maximum(squares[large] - n * mean**2, 0) / (n - 1)
-        margin = student.ppf((1 + CONFIDENCE) / 2, n - 1) * np.sqrt(variance / n)
+        margin = stdtrit(n - 1, (1 + CONFIDENCE) / 2) * np.sqrt(variance / n)
         low, high = np.full(large.shape, -np.inf), np.full(large.shape, np.inf)
         low[large], high[large] = mean - margin, mean + margin
         return low, high

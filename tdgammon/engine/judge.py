@@ -49,7 +49,9 @@ class Judge:
     @classmethod
     def of(cls, model: Model, bearoff: bool = True) -> Self:
         net = pack(model)
-        pruner = net if model.architecture.is_shallow else model.pruner and pack(model.pruner)
+        pruner = pack(model.pruner) if model.pruner else None
+        if model.architecture.is_shallow:  # it scores plays quickly enough to be its own
+            pruner = net
         return cls(partial(predict, net), pruner, database() if bearoff else NO_DATABASE)
 
     def evaluate(self, boards: Boards) -> Floats:

@@ -28,14 +28,16 @@ class Filters:
     replies: Filters | None = None  # for the decisions further down, if they differ
 
     @classmethod
-    def at_0_ply(cls, pruning: Filter) -> Self:
+    def at_0_ply(cls, pruning: Filter, replies: Filters | None = None) -> Self:
         """Only the favourite at 0-ply is judged more deeply."""
-        return cls((pruning, KEEP_BEST, KEEP_BEST, KEEP_BEST))
+        return cls((pruning, KEEP_BEST, KEEP_BEST, KEEP_BEST), replies)
 
 
 NO_FILTERS = Filters((KEEP_ALL, KEEP_ALL, KEEP_ALL, KEEP_ALL))
-REPLIES = Filters.at_0_ply(Filter(3, 0.05))
-STANDARD = Filters((KEEP_ALL, Filter(8, 0.12), Filter(4, 0.05), Filter(2, 0.02)), REPLIES)
+# There are 21 times fewer first replies than second ones, so a wide filter costs little there.
+REPLIES = Filters.at_0_ply(Filter(12, 0.25), Filters.at_0_ply(Filter(6, 0.12)))
+STANDARD = Filters((KEEP_ALL, Filter(10, 0.16), Filter(5, 0.07), Filter(2, 0.02)), REPLIES)
+_FOR_LUCK = Filters.at_0_ply(Filter(3, 0.05))  # a rough choice adds no bias
 
 
 class Candidates(NamedTuple):
@@ -108,7 +110,7 @@ def luck(judge: Judge, boards: Boards, dice: Ints, opening: bool = False) -> Flo
 
     Its mean is 0 whatever the judge.
     """
-    values = after_each_roll(judge, boards, 0, REPLIES)
+    values = after_each_roll(judge, boards, 0, _FOR_LUCK)
     values = np.dstack([values[..., :OUTPUTS], judge.equity(values)])
     rolled = (np.sort(dice)[:, np.newaxis, ::-1] == ROLLS).all(axis=2)
     gained: Floats = values[rolled] - (OPENING_CHANCES if opening else CHANCES) @ values

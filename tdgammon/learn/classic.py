@@ -4,16 +4,17 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
-import torch
+lazy import torch
 
 from tdgammon.files import Arrays
-from tdgammon.learn import fused, self_play
+from tdgammon.learn import fused
 from tdgammon.learn.run import Metrics
 from tdgammon.learn.settings import Settings
-from tdgammon.learn.td_lambda import TDLambda
 from tdgammon.network.forward import pack, unpack
 from tdgammon.network.model import Model, check_bounded
-from tdgammon.network.module import Network
+lazy from tdgammon.learn import self_play
+lazy from tdgammon.learn.td_lambda import TDLambda
+lazy from tdgammon.network.module import Network
 
 MOST_MOMENTUM = 0.8  # more is unstable
 
@@ -30,6 +31,7 @@ class FusedWorker:
 
 class AutogradWorker:
     def __init__(self, model: Model) -> None:
+        torch.set_num_threads(1)
         self.network = Network.from_model(model)
         self.weights = {name: value.numpy() for name, value in self.network.state_dict().items()}
 
@@ -48,12 +50,11 @@ class ClassicTrainer:
     """
 
     def __init__(self, settings: Settings, start: Model | None, state: Arrays) -> None:
-        torch.set_num_threads(1)
         self.settings, self.inherited = settings, start.games if start else 0
-        network = Network(settings.architecture, settings.seed)
+        model = Model.untrained(settings.architecture, settings.seed)
         if start:
-            network.inherit(start)
-        model = Model(settings.architecture, network.arrays())
+            (network := Network.from_model(model)).inherit(start)
+            model = Model(settings.architecture, network.arrays())
         is_fused = settings.architecture.is_shallow
         self.workers: list[FusedWorker | AutogradWorker] = [
             (FusedWorker if is_fused else AutogradWorker)(model) for _ in range(settings.workers)

@@ -57,10 +57,10 @@ def follow(store: str | None = None) -> None:
 
 class _Leader(DeepTrainer):
     def __init__(self, settings: Settings, start: Model | None, state: Arrays) -> None:
-        super().__init__(settings, start, state)
         self.followers = range(1, settings.workers)
         with ExitStack() as stack, _lost_rank_explained():
             store = None if dist.is_torchelastic_launched() else _spawn(settings.workers, stack)
+            super().__init__(settings, start, state)  # while the followers start up
             dist.init_process_group("gloo", store, _PATIENCE, settings.workers, 0)
             stack.callback(dist.destroy_process_group)
             header = {"settings": asdict(settings), "inherited": self.inherited}

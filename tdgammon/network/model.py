@@ -98,6 +98,15 @@ class Model:
             raise ValueError("a pruning net has one hidden layer on the 198 units")
 
     @classmethod
+    def untrained(cls, architecture: Architecture, seed: int) -> Self:
+        """Uniform within ±1/√inputs, as `torch.nn.Linear` starts."""
+        generator, weights = np.random.default_rng(seed), {}
+        inputs = np.repeat(architecture.widths[:-1], 2)  # for each layer's weights and biases
+        for (name, shape), bound in zip(architecture.shapes.items(), inputs**-0.5, strict=True):
+            weights[name] = generator.uniform(-bound, bound, shape).astype(np.float32)
+        return cls(architecture, weights)
+
+    @classmethod
     def load(cls, path: str | Path) -> Self:
         """Open a model file, or the latest model of a run folder."""
         path = Path(path)

@@ -1,6 +1,5 @@
 """The network as a torch module: the definition that the kernels are tested against."""
 
-import threading
 from itertools import pairwise
 from typing import Self, cast
 
@@ -15,8 +14,6 @@ from tdgammon.files import Arrays
 from tdgammon.network.model import Architecture, Model, check_growth
 from tdgammon.network.outputs import FLIP_OFFSET, FLIP_ORDER, FLIP_SIGN
 
-_SEEDING = threading.Lock()  # threads share torch's generator
-
 
 class Network(nn.Module):
     """A multilayer perceptron with five sigmoid outputs."""
@@ -25,9 +22,8 @@ class Network(nn.Module):
         super().__init__()
         self.architecture = architecture
         self.activate = torch.relu_ if architecture.activation == "relu" else torch.sigmoid
-        with _SEEDING, torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
-            self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(architecture.widths))
+        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(architecture.widths))
+        self.assign(Model.untrained(architecture, seed).weights)
 
     @property
     def linears(self) -> list[nn.Linear]:

@@ -7,10 +7,10 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.wrappers import TimeLimit
+lazy import torch
 
 from tdgammon.chapter.actor_critic import actor_critic
 from tdgammon.chapter.control import Learned, monte_carlo, q_learning, sarsa
-from tdgammon.chapter.dqn import DQN, deep_q_learning
 from tdgammon.chapter.dynamic_programming import MDP, value_iteration
 from tdgammon.chapter.experiments.drawing import draw_curves, draw_paths
 from tdgammon.chapter.interaction import (
@@ -30,6 +30,7 @@ from tdgammon.chapter.prediction import Episode, backward_view, n_step_td
 from tdgammon.chapter.tasks import grids, walks
 from tdgammon.chapter.tasks.pole import Pole
 from tdgammon.chapter.teacher import learn_by_watching, learn_with_critic
+lazy from tdgammon.chapter.dqn import DQN, deep_q_learning
 
 PASS_MARK = 475
 LONG_EPISODE = 10_000  # a limit that only senseless settings meet
@@ -200,6 +201,7 @@ def dqn(
     lab: Lab, steps: int = 50_000, eta: float = 2.3e-3, epsilon: float = 0.04, gamma: float = 0.99
 ) -> None:
     """DQN passes CartPole, in one of up to three runs."""
+    torch.set_num_threads(1)  # the net is too small to gain from more
     (axes,) = lab.panels("DQN on CartPole", size=(7, 4.2))
     best = 0.0
     for number, seed in enumerate(lab.seeds(3, 3), 1):

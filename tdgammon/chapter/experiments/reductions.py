@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import torch
+lazy import torch
 
 from board.layout import MOVER
 from tdgammon.chapter.control import q_update
-from tdgammon.chapter.dqn import DQN
 from tdgammon.chapter.dynamic_programming import MDP, value_iteration
 from tdgammon.chapter.experiments.learning import record_walks
 from tdgammon.chapter.interaction import (
@@ -32,7 +31,8 @@ from tdgammon.chapter.prediction import (
 from tdgammon.chapter.tasks import walks
 from tdgammon.chapter.tasks.bearoff import Bearoff
 from tdgammon.engine import bearoff as database
-from tdgammon.learn.td_lambda import TDLambda
+lazy from tdgammon.chapter.dqn import DQN
+lazy from tdgammon.learn.td_lambda import TDLambda
 
 
 def td_reductions(lab: Lab, episodes: int = 10, lam: float = 0.8, eta: float = 0.1) -> None:
