@@ -4,11 +4,14 @@ import os
 import sys
 from typing import NamedTuple
 
+import platformdirs
 import pytest
 from hypothesis import HealthCheck, settings
 
 # Kernels check no bounds in use, so they do under test. This must precede Numba's import.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+if worker := os.environ.get("PYTEST_XDIST_WORKER"):  # Numba's cache has no lock for two writers
+    os.environ["NUMBA_CACHE_DIR"] = str(platformdirs.user_cache_path("tdgammon") / worker)
 
 settings.register_profile(
     "seeded",

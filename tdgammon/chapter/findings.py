@@ -43,7 +43,9 @@ def train_variants(
     runs = {
         (hidden, lam): _run(
             folder / f"hidden-{hidden}-lambda-{lam:g}",
-            from_preset("tesauro", (hidden,) if hidden else (), lam=lam, games=games, seed=seed),
+            from_preset(
+                "tesauro", (hidden,) if hidden else (), **_rates(lam), games=games, seed=seed
+            ),
         )
         for hidden, lam in VARIANTS
     }
@@ -77,12 +79,11 @@ def measure(runs: dict[Variant, Run], games: int, seed: int) -> list[Finding]:
     (hidden, lam), usual = USUAL, runs[USUAL]
     final = {variant: score(run.model_path) for variant, run in runs.items()}
     checkpoints = list(Run.checkpoints_in(usual.folder).items())[::-2][::-1]
-    searching = {plies: score(usual.model_path, plies) for plies in PLIES}
     return [
         Finding("hidden", "Hidden units", {n: final[n, lam] for n in HIDDEN_UNITS}),
-        Finding("lambda", "λ", {x: final[hidden, x] for x in LAMBDAS}),
+        Finding("lambda", "λ (α is smaller above 0.7)", {x: final[hidden, x] for x in LAMBDAS}),
         Finding("games", "Games of self-play", {n: score(path) for n, path in checkpoints}),
-        Finding("plies", "Search depth, in plies", dict(searching.items())),
+        Finding("plies", "Search depth, in plies", {n: score(usual.model_path, n) for n in PLIES}),
     ]
 
 
@@ -106,6 +107,12 @@ def draw(findings: list[Finding], games: int, path: Path) -> None:
         fontsize=11,
     )
     save_figure(figure, path)
+
+
+def _rates(lam: float) -> dict[str, float]:
+    """A trace adds up about 1 / (1 - λ) gradients, so above the usual λ, α shrinks in step."""
+    share = min(max(1 - lam, 0.03) / (1 - USUAL[1]), 1)
+    return {"lam": lam, "alpha": round(PRESETS["tesauro"].alpha * share, 3)}
 
 
 def _run(folder: Path, settings: Settings) -> Run:
