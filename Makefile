@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install train play test test-slow
+.PHONY: install train serve play test test-slow
 
 install: $(READY)
 
@@ -13,6 +13,9 @@ $(READY): pyproject.toml constraints.txt
 
 train: $(READY)
 	$(BIN)/python train.py $(ARGS)
+
+serve: $(READY)
+	$(BIN)/tdgammon serve $(ARGS)
 
 play: $(READY)
 	$(BIN)/tdgammon play $(ARGS)

@@ -32,7 +32,6 @@ def state_view(state: State) -> Json:
         "cube": state.cube,
         "owner": state.owner,
         "doubled": state.doubled,
-        "may_double": state.may_double,
         "score": state.final_score,
         "length": rules.length,
         "crawford": state.is_crawford,

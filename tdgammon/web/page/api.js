@@ -5,7 +5,8 @@ import { button, html, put } from "./dom.js";
 export async function call(path, body, signal, method = body === undefined ? "GET" : "POST") {
   const isFile = body instanceof Blob;
   const headers = { "content-type": isFile ? "application/octet-stream" : "application/json" };
-  const response = await fetch(`api/${path}`, { method, headers, signal, body: isFile ? body : JSON.stringify(body) })
+  const keepalive = method === "DELETE"; // so that a closing page can still cancel its job
+  const response = await fetch(`api/${path}`, { method, headers, signal, keepalive, body: isFile ? body : JSON.stringify(body) })
     .catch(() => {
       signal?.throwIfAborted();
       throw new Error("the server does not answer. Nothing is lost: start it, and try again");

@@ -49,6 +49,7 @@ class Editor {
           button("Copy link", () => navigator.clipboard.writeText(location.href))),
         this.ids));
     signal.addEventListener("abort", () => this.asking.abort());
+    addEventListener("beforeunload", () => this.asking.abort(), { signal });
     this.draw();
   }
 
