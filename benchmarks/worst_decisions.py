@@ -4,8 +4,9 @@ import numpy as np
 import typer
 
 from board.dice import roll_all
-from board.games import are_over, new_games, scattered
-from board.layout import BAR, HOME, MOVER, OPPONENT, Boards, Ints
+from board.games import are_over, new_games
+from board.layout import BAR, HOME, MOVER, OFF, OPPONENT, Boards, Ints
+from board.layouts import scattered
 from board.position import Position
 from tdgammon import Engine
 from tdgammon.engine.playout import Mask
@@ -33,6 +34,7 @@ def kinds(boards: Boards) -> dict[str, Mask]:
         "all": np.ones(len(boards), np.bool),
         "backgame": (own[:, -HOME:] > 1).sum(axis=1) > 1,
         "against a 5-prime": runs.any(axis=1) & own[:, -HOME:].any(axis=1),
+        "a late anchor": own[:, -HOME:].any(axis=1) & (boards[:, OPPONENT, OFF] >= 5),
         "a stack of 7": own.max(axis=1) >= 7,
     }
 

@@ -6,9 +6,7 @@ from numpy.typing import NDArray
 from board.dice import roll, starter
 from board.jit import kernel
 from board.layout import (
-    BAR,
     CHECKERS,
-    COLOUR,
     DOUBLINGS,
     JACOBY,
     MAX_DOUBLINGS,
@@ -16,8 +14,6 @@ from board.layout import (
     MOVER,
     OFF,
     OPPONENT,
-    START,
-    Board,
     Boards,
     Ints,
     empty_boards,
@@ -55,22 +51,6 @@ def _set_up_all(seed: int, games: Ints, boards: Boards) -> None:
 def _count_points(boards: Boards, points: Ints) -> None:
     for row in range(len(boards)):
         points[row] = points_lost(boards[row])
-
-
-def scattered(generator: np.random.Generator) -> Board:
-    """A random layout. Play from it meets primes, backgames and tall stacks far more often."""
-    board = START.copy()
-    board[:, :COLOUR] = 0
-    for side in generator.permutation(2):
-        prime_at, left = generator.integers(1, 10), CHECKERS
-        while left:
-            in_prime = generator.random() < 0.6
-            point = prime_at + generator.integers(6) if in_prime else generator.integers(1, BAR)
-            if not board[1 - side, BAR - point]:
-                stack = min(int(generator.choice([1, 1, 2, 2, 2, 2, 2, 3, 5])), left)
-                board[side, point] += stack
-                left -= stack
-    return board
 
 
 def cubes(boards: Boards) -> Ints:

@@ -21,7 +21,7 @@ from support import (
 )
 
 from board.features import PER_SIDE, encode_with_features
-from board.games import scattered
+from board.layouts import late_contact, scattered
 from tdgammon import Engine, Position
 from tdgammon.arena.duel import duel
 from tdgammon.arena.players import RandomPlayer
@@ -68,9 +68,11 @@ def test_shots_count_the_rolls_that_hit(position):
     assert 24 * features(position)[9] == pytest.approx(sum(map(hits, naive.ROLLS)))
 
 
-def test_scattered_layouts_are_possible_positions():
+@pytest.mark.parametrize("layout", [scattered, late_contact])
+def test_random_layouts_are_games_in_play(layout):
     generator = np.random.default_rng(0)
-    assert len({Position.from_board(scattered(generator)) for _ in range(300)}) == 300
+    positions = {Position.from_board(layout(generator)) for _ in range(300)}
+    assert sum(not position.is_over for position in positions) == 300
 
 
 def test_lambda_returns_flip_at_each_ply_and_stop_where_play_was_not_greedy():

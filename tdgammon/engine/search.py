@@ -36,7 +36,7 @@ class Filters:
 NO_FILTERS = Filters((KEEP_ALL, KEEP_ALL, KEEP_ALL, KEEP_ALL))
 # There are 21 times fewer first replies than second ones, so a wide filter costs little there.
 REPLIES = Filters.at_0_ply(Filter(12, 0.25), Filters.at_0_ply(Filter(6, 0.12)))
-STANDARD = Filters((KEEP_ALL, Filter(10, 0.16), Filter(5, 0.07), Filter(2, 0.02)), REPLIES)
+STANDARD = Filters((KEEP_ALL, Filter(8, 0.14), Filter(4, 0.05), Filter(2, 0.02)), REPLIES)
 _FOR_LUCK = Filters.at_0_ply(Filter(3, 0.05))  # a rough choice adds no bias
 
 

@@ -17,7 +17,6 @@ type Table = NDArray[np.float64]
 
 GAMMON_SHARE = 0.26  # of wins, between equal players
 FREE_DROP = (0, 0, 0.015, 0, 0.004)  # what the post-Crawford leader gains, by the trailer's need
-POST_CRAWFORD = 1
 
 
 class Shares(NamedTuple):

@@ -13,15 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from board.dice import roll_all
-from board.games import are_over, new_games, scattered
+from board.games import are_over, new_games
 from board.layout import BAR, HOME, Boards, Floats, Ints
+from board.layouts import late_contact, scattered
 from tdgammon.engine.judge import Judge
 from tdgammon.engine.pruning import KEEP_ALL
 from tdgammon.engine.search import Filters, look_ahead, search
 from tdgammon.files import Arrays
 from tdgammon.network.outputs import equity, flip
 
-SCATTERED = 0.03  # the share of games that start from a random layout
+LAYOUTS = {scattered: 0.04, late_contact: 0.15}  # and the share of games that start from each
 STRAY = 0.05  # the chance that a game goes on from its rival
 UNPRUNED = Filters.at_0_ply(KEEP_ALL)
 
@@ -101,8 +102,9 @@ class Games:
 
         self.numbers[ended] += stride
         self.boards[ended], self.plies[ended] = new_games(seed, self.numbers[ended]), 0
-        for row in np.flatnonzero(ended & (generator.random(size) < SCATTERED)):
-            self.boards[row], self.plies[row] = scattered(generator), 1
+        for layout, share in LAYOUTS.items():
+            for row in np.flatnonzero(ended & (generator.random(size) < share)):
+                self.boards[row], self.plies[row] = layout(generator), 1
         greedy = (played == best) & ~ended
         values = found.values[found.best]
         return Ply(boards, values, values, had_rival, greedy, int(ended.sum()))

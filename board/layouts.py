@@ -1,0 +1,42 @@
+"""Random layouts to start games from, which meet what ordinary games seldom do."""
+
+import numpy as np
+
+from board.layout import BAR, CHECKERS, COLOUR, HOME, OFF, START, Board
+
+
+def scattered(generator: np.random.Generator) -> Board:
+    """Primes, backgames and tall stacks."""
+    board = _empty()
+    for side in generator.permutation(2):
+        prime_at = generator.integers(1, 10)
+        _fill(board, side, range(prime_at, prime_at + 6), 0.6, generator)
+    return board
+
+
+def late_contact(generator: np.random.Generator) -> Board:
+    """One side bears off past the other's last checkers: late shots, and gammons to be saved."""
+    board, (ahead, behind) = _empty(), generator.permutation(2)
+    for place in generator.choice([21, 22, 23, 24, 24, 24, 24, BAR], generator.integers(1, 3)):
+        board[behind, place] += generator.integers(1, 3)
+    board[ahead, OFF] = generator.integers(12)
+    highest = generator.integers(3, HOME + 1)
+    _fill(board, ahead, range(1, highest + 1), 1, generator)
+    _fill(board, behind, range(generator.integers(1, 4), 8), 0.85, generator)
+    return board
+
+
+def _empty() -> Board:
+    board = START.copy()
+    board[:, :COLOUR] = 0
+    return board
+
+
+def _fill(
+    board: Board, side: int, likely: range, share: float, generator: np.random.Generator
+) -> None:
+    """Stack up the side's other checkers: that share on the `likely` points, the rest anywhere."""
+    while left := CHECKERS - board[side, :COLOUR].sum():
+        point = generator.choice(likely if generator.random() < share else range(1, BAR))
+        if not board[1 - side, BAR - point]:
+            board[side, point] += min(generator.choice([1, 1, 2, 2, 2, 2, 2, 3, 5]), left)
