@@ -18,6 +18,7 @@ from board.match import Match, State
 from board.records import parse_match
 from board.records.mat import write_mat
 from board.state_ids import read_state
+from board.steps import step_graph
 from tdgammon.analysis.review import review
 from tdgammon.engine import LEVELS
 from tdgammon.engine.engine import Engine
@@ -37,7 +38,9 @@ _STATUSES = {ValueError: 400, FileNotFoundError: 404, BlockingIOError: 429, OSEr
 
 def create_app(folder: Path, opponents: Opponents, host: str = "127.0.0.1") -> FastAPI:
     shelf, jobs, adviser = Shelf(folder), Jobs(), Engine()
-    adviser.hint(State(), (2, 1))  # load the kernels before anyone waits for them
+    # Load the kernels before anyone waits for them.
+    adviser.hint(State(), (2, 1))
+    step_graph(State().board, (2, 1))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
