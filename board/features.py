@@ -74,13 +74,13 @@ def _side(board: Board, side: int, features: Floats) -> int:
     own, other = board[side], board[1 - side]
     occupied = made = spares = enemies = blocked = 0
     for point in range(1, BAR):
-        occupied |= (own[point] > 0) << point
-        made |= (own[point] > 1) << point
-        spares |= (own[point] > 2) << point
-        enemies |= (other[BAR - point] > 0) << point
-        blocked |= (other[BAR - point] > 1) << point
+        occupied |= int(own[point] > 0) << point
+        made |= int(own[point] > 1) << point
+        spares |= int(own[point] > 2) << point
+        enemies |= int(other[BAR - point] > 0) << point
+        blocked |= int(other[BAR - point] > 1) << point
     blots = occupied & ~made
-    occupied |= (own[BAR] > 0) << BAR
+    occupied |= int(own[BAR] > 0) << BAR
     rear = max(highest(occupied), OFF)
     enemies_and_bar = enemies | (other[BAR] > 0) | 1 << BAR
     last_enemy = highest(enemies_and_bar & -enemies_and_bar)

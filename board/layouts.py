@@ -4,6 +4,8 @@ import numpy as np
 
 from board.layout import BAR, CHECKERS, COLOUR, HOME, OFF, START, Board
 
+_STACKS = 1, 1, 2, 2, 2, 2, 2, 3, 5
+
 
 def scattered(generator: np.random.Generator) -> Board:
     """Primes, backgames and tall stacks."""
@@ -11,6 +13,16 @@ def scattered(generator: np.random.Generator) -> Board:
     for side in generator.permutation(2):
         prime_at = generator.integers(1, 10)
         _fill(board, side, range(prime_at, prime_at + 6), 0.6, generator)
+    return board
+
+
+def backgame(generator: np.random.Generator) -> Board:
+    """One side holds two or three of the other's home points, and waits for a shot."""
+    board, (ahead, behind) = _empty(), generator.permutation(2)
+    for point in 20 + generator.permutation(5)[: generator.choice([2, 2, 2, 3])]:
+        board[behind, point] = generator.choice([2, 2, 2, 3])
+    _fill(board, ahead, range(4, generator.integers(9, 14)), 0.95, generator)
+    _fill(board, behind, range(3, generator.integers(8, 14)), 0.85, generator)
     return board
 
 
@@ -36,7 +48,14 @@ def _fill(
     board: Board, side: int, likely: range, share: float, generator: np.random.Generator
 ) -> None:
     """Stack up the side's other checkers: that share on the `likely` points, the rest anywhere."""
-    while left := CHECKERS - board[side, :COLOUR].sum():
-        point = generator.choice(likely if generator.random() < share else range(1, BAR))
+    left = CHECKERS - int(board[side, :COLOUR].sum())
+    while left:
+        whether, where, how_many = generator.random(
+            3
+        ).tolist()  # one draw is far quicker than three
+        points = likely if whether < share else range(1, BAR)
+        point = points[int(where * len(points))]
         if not board[1 - side, BAR - point]:
-            board[side, point] += min(generator.choice([1, 1, 2, 2, 2, 2, 2, 3, 5]), left)
+            stack = min(_STACKS[int(how_many * len(_STACKS))], left)
+            board[side, point] += stack
+            left -= stack

@@ -107,9 +107,9 @@ def occupied_and_blocked(board: Board) -> tuple[int, int]:
     """The mover's places, and the points that the opponent holds, in the mover's numbering."""
     occupied = blocked = 0
     for point in range(1, BAR):
-        occupied |= (board[MOVER, point] > 0) << point
-        blocked |= (board[OPPONENT, BAR - point] > 1) << point
-    return occupied | (board[MOVER, BAR] > 0) << BAR, blocked
+        occupied |= int(board[MOVER, point] > 0) << point
+        blocked |= int(board[OPPONENT, BAR - point] > 1) << point
+    return occupied | int(board[MOVER, BAR] > 0) << BAR, blocked
 
 
 @kernel
@@ -175,7 +175,7 @@ def _extend(
         now, source, shift = occupied, BAR, 0
         while rest:
             source, target, _ = first_step(rest)
-            emptied = first_slots(rest)[0] == slot(source, 0)
+            emptied = int(first_slots(rest)[0] == slot(source, 0))
             now = now & ~(emptied << source) | 1 << target
             rest >>= STEP_BITS
             shift += STEP_BITS
@@ -187,7 +187,7 @@ def _extend(
             left = slot(source, _stack(board, play, source) - 1)
             reached = slot(target, _stack(board, play, target))
             hit = (board[OPPONENT, BAR - target] == 1) & (target != OFF) & (reached & 3 == 0)
-            plays[end] = play | (left | reached << 7 | hit << 14) << shift
+            plays[end] = play | (left | reached << 7 | int(hit) << 14) << shift
             end += 1
     return end
 

@@ -11,32 +11,26 @@ import torch
 from hypothesis import assume, given
 from support import (
     ROOT,
-    boards_of,
     command,
     positions,
     random_model,
     same_weights,
-    sample_positions,
     wait_for,
 )
 
 from board.features import PER_SIDE, encode_with_features
-from board.layouts import late_contact, scattered
+from board.layouts import backgame, late_contact, scattered
 from tdgammon import Engine, Position
 from tdgammon.arena.duel import duel
 from tdgammon.arena.players import RandomPlayer
 from tdgammon.engine.judge import Judge
-from tdgammon.engine.pruning import KEEP_ALL
-from tdgammon.engine.search import Filters, search
-from tdgammon.learn import deep
-from tdgammon.learn.lockstep import Games, Ply, samples
+from tdgammon.learn import fit
+from tdgammon.learn.lockstep import CpuChooser, Ply, samples
 from tdgammon.learn.run import Run
 from tdgammon.learn.settings import from_preset
 from tdgammon.learn.soap import Soap
 from tdgammon.learn.training import train
-from tdgammon.network.forward import pack, predict
 from tdgammon.network.model import Model
-from tdgammon.network.module import Network
 
 TINY = ("--preset", "deep", "--hidden", "32,16,16")
 
@@ -68,7 +62,7 @@ def test_shots_count_the_rolls_that_hit(position):
     assert 24 * features(position)[9] == pytest.approx(sum(map(hits, naive.ROLLS)))
 
 
-@pytest.mark.parametrize("layout", [scattered, late_contact])
+@pytest.mark.parametrize("layout", [scattered, backgame, late_contact])
 def test_random_layouts_are_games_in_play(layout):
     generator = np.random.default_rng(0)
     positions = {Position.from_board(layout(generator)) for _ in range(300)}
@@ -96,7 +90,10 @@ def test_soap_fits_correlated_inputs_that_stall_adam():
     for step in range(400):
         losses = [(layer(inputs) - targets).square().mean() for layer in (ours, theirs)]
         rate = adam.param_groups[0]["lr"] = 0.05 * (1 - step / 400)
-        soap.step([torch.column_stack(torch.autograd.grad(losses[0], ours.parameters()))], rate)
+        gradient = torch.column_stack(torch.autograd.grad(losses[0], ours.parameters()))
+        soap.step([gradient], torch.tensor(rate))
+        if step % 40 == 0:
+            soap.turn()
         adam.zero_grad()
         losses[1].backward()
         adam.step()
@@ -105,9 +102,9 @@ def test_soap_fits_correlated_inputs_that_stall_adam():
 
 @pytest.mark.parametrize("bf16", [True, False])
 def test_lockstep_self_play_learns(tmp_path, monkeypatch, bf16):
-    if bf16 and not deep._has_bf16(torch.device("cpu")):
+    if bf16 and not fit._has_bf16():
         pytest.skip("this processor has no bf16")
-    monkeypatch.setattr(deep, "_has_bf16", lambda _: bf16)
+    monkeypatch.setattr(fit, "_has_bf16", lambda: bf16)
     run = Run.create(tmp_path, from_preset("deep", (32, 16, 16), games=5000, workers=1))
     train(run)
     assert duel(Engine(run.model_path, 0), RandomPlayer(), 200).points_per_game > 2
@@ -128,9 +125,9 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, preset, games, workers):
 
 def test_a_net_continues_into_a_larger_one(cli):
     cli("train", *TINY, "--games", 50, "--workers", 1, "--out", "small")
-    flags = "--preset deep --hidden 48,32,16 --games 50 --workers 1 --from small --json"
+    flags = "--preset deep --hidden 48,32,16,16 --games 50 --workers 1 --from small --json"
     model = Model.load(cli("train", *flags.split()).json["model"])
-    assert (model.architecture.hidden, model.games) == ((48, 32, 16), 100)
+    assert (model.architecture.hidden, model.games) == ((48, 32, 16, 16), 100)
 
 
 def test_divergence_stops_the_run(cli):
@@ -166,28 +163,9 @@ def test_torchrun_trains_as_our_own_workers_do(cli, monkeypatch):
     assert same_weights("launched", "spawned")
 
 
-def test_the_gpu_s_predictor_agrees_with_the_kernel():
-    model = random_model((32, 16, 16), "relu", inputs="features-1")
-    boards = boards_of(sample_positions())
-    wanted, chances = np.arange(0, len(boards), 3), np.zeros((2, len(boards), 5), np.float32)
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    deep.predict_with_torch(Network.from_model(model).to(device), boards, wanted, chances[0])
-    predict(pack(model), boards, wanted, chances[1])
-    np.testing.assert_allclose(*chances, atol=2e-3)
-
-
-def test_cuda_trains_or_is_refused(cli):
-    outcome = cli("train", *TINY, "--games", 100, "--workers", 1, "--device", "cuda", "--json")
-    if torch.cuda.is_available():
-        assert outcome.json["games"] == 100
-    else:
-        assert outcome.fails_with("needs a GPU")
-
-
 def test_expected_backups_are_the_mean_of_the_sampled_ones():
-    judge, filters = Judge.of(random_model((8,))), Filters.at_0_ply(KEEP_ALL)
-    ply = Games.start(0, np.arange(2)).advance(judge, filters, 0, 2, np.random.default_rng(0))
+    chooser, boards = CpuChooser(Judge.of(random_model((8,)))), Position.start().board[None]
     dice = np.array([(a, b) for a in range(1, 7) for b in range(1, 7)])
-    found = search(judge, ply.boards[:1].repeat(36, axis=0), dice, 0, filters)
+    found = chooser.choose(boards.repeat(36, axis=0), dice)
     mean = found.values[found.best].mean(axis=0)
-    np.testing.assert_allclose(ply.expected(judge, filters).backups[0], mean, atol=1e-6)
+    np.testing.assert_allclose(chooser.expect(boards)[0], mean, atol=1e-6)

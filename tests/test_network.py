@@ -48,11 +48,12 @@ def test_the_sigmoid_is_within_a_millionth():
     np.testing.assert_allclose(y, torch.tensor(x).double().sigmoid(), atol=1e-6, rtol=0)
 
 
-def test_a_wider_net_inherits_the_function():
+@pytest.mark.parametrize("hidden", [(50, 25), (30, 40, 20, 25)])
+def test_a_larger_net_inherits_the_function(hidden):
     model = random_model((30, 20), "relu", inputs="features-1")
     old, new = (
         Network.from_model(model),
-        Network(Architecture((50, 25), "relu", inputs="features-1")),
+        Network(Architecture(hidden, "relu", inputs="features-1")),
     )
     model.weights["layers.0.bias"][3] = old.linears[0].bias.data[3] = -99
     new.inherit(model, BOARDS)

@@ -58,9 +58,9 @@ class Judge:
         """The chances, shaped (n, 5), of the player on roll."""
         probabilities = np.empty((len(boards), OUTPUTS), np.float32)
         unknown = np.empty(len(boards), np.int64)
-        unknown = unknown[: _fill_known(boards, self.bearoff, probabilities, unknown)]
+        unknown = unknown[: _fill_all_known(boards, self.bearoff, probabilities, unknown)]
         self.predict(boards, unknown, probabilities)
-        _make_consistent(boards, probabilities)
+        _make_all_consistent(boards, probabilities)
         return probabilities
 
     def for_mover(self, results: Boards, values: Floats) -> Floats:
@@ -72,34 +72,44 @@ class Judge:
 
 
 @kernel
-def _fill_known(boards: Boards, bearoff: Floats, probabilities: Floats, unknown: Ints) -> int:
-    """Fill in finished games and bear-offs. List the other rows, and count them."""
+def _fill_all_known(boards: Boards, bearoff: Floats, probabilities: Floats, unknown: Ints) -> int:
+    """List the rows that are left, and count them."""
     count = 0
     for row in range(len(boards)):
-        board = boards[row]
-        if points_lost(board):
-            flip_into(LOST[points_lost(board)], False, probabilities[row])
-        elif bearoff.size and is_bearoff(board):
-            look_up(bearoff, board, probabilities[row])
-        else:
-            unknown[count] = row
-            count += 1
+        unknown[count] = row
+        count += not fill_known(boards[row], bearoff, probabilities[row])
     return count
 
 
+@inline
+def fill_known(board: Board, bearoff: Floats, probabilities: Floats) -> bool:
+    """Fill in a finished game or a bear-off, and say whether the board is one."""
+    if points_lost(board):
+        flip_into(LOST[points_lost(board)], False, probabilities)
+    elif bearoff.size and is_bearoff(board):
+        look_up(bearoff, board, probabilities)
+    else:
+        return False
+    return True
+
+
 @kernel
-def _make_consistent(boards: Boards, probabilities: Floats) -> None:
-    """Set impossible outcomes to 0, and keep each chance within the one that includes it."""
+def _make_all_consistent(boards: Boards, probabilities: Floats) -> None:
     for row in range(len(boards)):
-        board, p = boards[row], probabilities[row]
-        if points_lost(board):
-            continue
-        wins, losses = _most_points(board, MOVER), _most_points(board, OPPONENT)
-        p[WIN] = 0 if wins == 0 else 1 if losses == 0 else p[WIN]
-        p[WIN_GAMMON] = min(p[WIN_GAMMON], p[WIN]) * (wins >= 2)
-        p[WIN_BACKGAMMON] = min(p[WIN_BACKGAMMON], p[WIN_GAMMON]) * (wins >= 3)
-        p[LOSE_GAMMON] = min(p[LOSE_GAMMON], 1 - p[WIN]) * (losses >= 2)
-        p[LOSE_BACKGAMMON] = min(p[LOSE_BACKGAMMON], p[LOSE_GAMMON]) * (losses >= 3)
+        make_consistent(boards[row], probabilities[row])
+
+
+@inline
+def make_consistent(board: Board, p: Floats) -> None:
+    """Set impossible outcomes to 0, and keep each chance within the one that includes it."""
+    if points_lost(board):
+        return
+    wins, losses = _most_points(board, MOVER), _most_points(board, OPPONENT)
+    p[WIN] = 0 if wins == 0 else 1 if losses == 0 else p[WIN]
+    p[WIN_GAMMON] = min(p[WIN_GAMMON], p[WIN]) * (wins >= 2)
+    p[WIN_BACKGAMMON] = min(p[WIN_BACKGAMMON], p[WIN_GAMMON]) * (wins >= 3)
+    p[LOSE_GAMMON] = min(p[LOSE_GAMMON], 1 - p[WIN]) * (losses >= 2)
+    p[LOSE_BACKGAMMON] = min(p[LOSE_BACKGAMMON], p[LOSE_GAMMON]) * (losses >= 3)
 
 
 @inline

@@ -76,7 +76,7 @@ def _shortlist(
             score_plays(pruner, board, count, list_unplayed(pruner, board, scratch), scratch)
             if bearoff.size and rearmost(board, OPPONENT) <= HOME:
                 _score_bearoffs(bearoff, board, count, scratch)
-        kept = _select(scratch.equities[:count], by, scratch.ranking)
+        kept = select(scratch.equities[:count], by.keep, by.margin, scratch.ranking)
         for rank in range(kept):
             make_play(board, scratch.plays[scratch.ranking[rank]], results[starts[row] + rank])
         starts[row + 1] = starts[row] + kept
@@ -98,23 +98,23 @@ def _score_bearoffs(bearoff: Floats, board: Board, count: int, scratch: Scratch)
 def _survivors(equities: Floats, starts: Ints, by: Filter, kept: Ints, new_starts: Ints) -> None:
     for row in range(len(starts) - 1):
         ranking = kept[new_starts[row] :]
-        count = _select(equities[starts[row] : starts[row + 1]], by, ranking)
+        count = select(equities[starts[row] : starts[row + 1]], by.keep, by.margin, ranking)
         for rank in range(count):
             ranking[rank] += starts[row]
         new_starts[row + 1] = new_starts[row] + count
 
 
 @inline
-def _select(equities: Floats, by: Filter, ranking: Ints) -> int:
+def select(equities: Floats, keep: int, margin: float, ranking: Ints) -> int:
     """Rank the indices that pass, best first, and count them. This spoils `equities`."""
     floor = -math.inf
-    for rank in range(min(by.keep, len(equities))):
+    for rank in range(min(keep, len(equities))):
         best, top = 0, equities[0]
         for index in range(1, len(equities)):
             best, top = (index, equities[index]) if equities[index] > top else (best, top)
         if rank == 0:
-            floor = top - by.margin
+            floor = top - margin
         elif top < floor:
             return rank
         ranking[rank], equities[best] = best, -math.inf
-    return min(by.keep, len(equities))
+    return min(keep, len(equities))

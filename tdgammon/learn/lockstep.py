@@ -7,7 +7,7 @@ says which play was better far more clearly than either says alone.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,18 +15,36 @@ from numpy.typing import NDArray
 from board.dice import roll_all
 from board.games import are_over, new_games
 from board.layout import BAR, HOME, Boards, Floats, Ints
-from board.layouts import late_contact, scattered
+from board.layouts import backgame, late_contact, scattered
 from tdgammon.engine.judge import Judge
-from tdgammon.engine.pruning import KEEP_ALL
-from tdgammon.engine.search import Filters, look_ahead, search
+from tdgammon.engine.pruning import KEEP_ALL, Filter
+from tdgammon.engine.search import Candidates, Filters, look_ahead, search
 from tdgammon.files import Arrays
 from tdgammon.network.outputs import equity, flip
 
-LAYOUTS = {scattered: 0.04, late_contact: 0.15}  # and the share of games that start from each
+LAYOUTS = {scattered: 0.04, backgame: 0.03, late_contact: 0.15}  # the share of games from each
 STRAY = 0.05  # the chance that a game goes on from its rival
-UNPRUNED = Filters.at_0_ply(KEEP_ALL)
 
 type Mask = NDArray[np.bool]
+
+
+class Chooser(Protocol):
+    def choose(self, boards: Boards, dice: Ints) -> Candidates:
+        """The plays in the running, judged at 0-ply."""
+
+    def expect(self, boards: Boards) -> Floats:
+        """The mean, over all 21 rolls, of the best play's value. It holds no luck."""
+
+
+class CpuChooser(NamedTuple):
+    judge: Judge
+    pruning: Filter = KEEP_ALL
+
+    def choose(self, boards: Boards, dice: Ints) -> Candidates:
+        return search(self.judge, boards, dice, 0, Filters.at_0_ply(self.pruning))
+
+    def expect(self, boards: Boards) -> Floats:
+        return look_ahead(self.judge, boards, 1, Filters.at_0_ply(self.pruning))
 
 
 class Samples(NamedTuple):
@@ -61,10 +79,6 @@ class Ply(NamedTuple):
     greedy: Mask  # the game went on from the best play
     ended: int  # how many games
 
-    def expected(self, judge: Judge, filters: Filters) -> Ply:
-        """With backups over all 21 rolls, which hold no luck."""
-        return self._replace(backups=look_ahead(judge, self.boards, 1, filters))
-
 
 @dataclass
 class Games:
@@ -83,13 +97,13 @@ class Games:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def advance(
-        self, judge: Judge, filters: Filters, seed: int, stride: int, generator: np.random.Generator
+        self, chooser: Chooser, seed: int, stride: int, generator: np.random.Generator
     ) -> Ply:
         """Play one ply of every game. One that ends gives way to the game `stride` further on."""
         size, had_rival = len(self.boards), self.has_rival
         dice = roll_all(seed, self.numbers, self.plies)
         boards = np.concatenate([self.boards, self.rivals[had_rival]])
-        found = search(judge, boards, np.concatenate([dice, dice[had_rival]]), 0, filters)
+        found = chooser.choose(boards, np.concatenate([dice, dice[had_rival]]))
 
         best, first, choices = found.best[:size], found.starts[:size], np.diff(found.starts)[:size]
         other = first + (best - first + generator.integers(1, np.maximum(choices, 2))) % choices
@@ -109,10 +123,10 @@ class Games:
         values = found.values[found.best]
         return Ply(boards, values, values, had_rival, greedy, int(ended.sum()))
 
-    def pruning_loss(self, judge: Judge, filters: Filters, seed: int) -> float:
-        """1000 times the equity that pruning gives up, on the games' next decisions."""
-        dice = roll_all(seed, self.numbers, self.plies)
-        full, pruned = (search(judge, self.boards, dice, 0, by) for by in (UNPRUNED, filters))
+    def pruning_loss(self, judge: Judge, pruning: Filter, seed: int) -> float:
+        """1000 times the equity that pruning gives up, on some games' next decisions."""
+        boards, dice = self.boards[:1024], roll_all(seed, self.numbers, self.plies)[:1024]
+        full, pruned = (CpuChooser(judge, by).choose(boards, dice) for by in (KEEP_ALL, pruning))
         loss = equity(full.values[full.best]) - equity(pruned.values[pruned.best])
         return 1000 * float(loss.mean())
 

@@ -22,7 +22,7 @@ import numpy as np
 import safetensors.numpy
 import torch
 import torch.distributed as dist
-from torch.nn.utils import parameters_to_vector, vector_to_parameters
+from torch.nn.utils import parameters_to_vector
 
 from tdgammon.files import Arrays, under
 from tdgammon.learn.deep import DeepTrainer
@@ -96,7 +96,9 @@ def _merge(trainer: DeepTrainer, games: int) -> int:
     weights = list(trainer.parts.parameters())
     vector = parameters_to_vector(weights).detach().cpu()
     dist.all_reduce(message := torch.cat([vector, torch.tensor([games])]))
-    vector_to_parameters((message[:-1] / dist.get_world_size()).to(trainer.device), weights)
+    means = torch.split(message[:-1] / dist.get_world_size(), [w.numel() for w in weights])
+    for weight, mean in zip(weights, means, strict=True):
+        weight.detach().copy_(mean.view_as(weight))  # in place, where a CUDA graph looks for it
     return int(message[-1])
 
 

@@ -103,6 +103,8 @@ def from_preset(name: str, hidden: tuple[int, ...] | None = None, **overrides: A
     given = {key: value for key, value in overrides.items() if value is not None}
     if given.keys() & {"games", "minutes"}:
         given = {"games": None, "minutes": None} | given
+    if given.get("device") == "cuda":  # more would only share the GPU
+        given = {"workers": 1} | given
     if hidden is not None:
         given["architecture"] = replace(preset.architecture, hidden=hidden)
     return replace(preset, **given)

@@ -3,15 +3,14 @@
 A board's inputs are strongly correlated, which is what slows plain Adam down.
 """
 
-import math
 from collections.abc import Iterable
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 
 MOMENTUM, MEMORY = 0.95, 0.99  # Adam's β1 and β2
 WEIGHT_DECAY = 0.01
-STEPS_BETWEEN_TURNS = 40
 
 
 class Soap(nn.Module):
@@ -26,14 +25,20 @@ class Soap(nn.Module):
         self.moments = nn.ModuleList(_Moments(*layer.weight.shape) for layer in self.layers)
 
     @torch.no_grad()
-    def step(self, gradients: Iterable[Tensor], rate: float) -> None:
+    def step(self, gradients: Iterable[Tensor], rate: Tensor) -> None:
         """Each gradient is a layer's, with the biases' as a last column."""
-        steps = int(self.steps.add_(1))
-        unbiased = rate * math.sqrt(1 - MEMORY**steps) / (1 - MOMENTUM**steps)
+        steps = self.steps.add_(1)
+        unbiased = rate * (1 - MEMORY**steps).sqrt() / (1 - MOMENTUM**steps)
+        decay = 1 - rate * WEIGHT_DECAY
         for layer, moments, gradient in zip(self.layers, self.moments, gradients, strict=True):
-            direction = moments(gradient, steps)
-            layer.weight.mul_(1 - rate * WEIGHT_DECAY).sub_(direction[:, :-1], alpha=unbiased)
-            layer.bias.sub_(direction[:, -1], alpha=unbiased)
+            change = unbiased * moments(gradient)
+            layer.weight.mul_(decay).sub_(change[:, :-1])
+            layer.bias.sub_(change[:, -1])
+
+    def turn(self) -> None:
+        """Bring the axes up to date. This is slow, and is needed only now and then."""
+        for moments in self.moments:
+            cast(_Moments, moments).turn()
 
 
 class _Moments(nn.Module):
@@ -47,19 +52,15 @@ class _Moments(nn.Module):
         self.row_axes = nn.Buffer(torch.eye(rows))
         self.column_axes = nn.Buffer(torch.eye(columns))
 
-    def forward(self, gradient: Tensor, steps: int) -> Tensor:
-        if steps % 2:  # covariances change slowly
-            self.row_covariance.lerp_((gradient @ gradient.T).float(), 1 - MEMORY)
-            self.column_covariance.lerp_((gradient.T @ gradient).float(), 1 - MEMORY)
-        if steps % STEPS_BETWEEN_TURNS == 0 or steps in (1, 5, 15):
-            with torch.autocast(gradient.device.type, enabled=False):
-                self._turn()
+    def forward(self, gradient: Tensor) -> Tensor:
+        self.row_covariance.lerp_((gradient @ gradient.T).float(), 1 - MEMORY)
+        self.column_covariance.lerp_((gradient.T @ gradient).float(), 1 - MEMORY)
         turned = (self.row_axes.T @ gradient @ self.column_axes).float()
         self.mean.lerp_(turned, 1 - MOMENTUM)
         self.square.lerp_(turned.square_(), 1 - MEMORY)
         return self.row_axes @ (self.mean / self.square.sqrt().add_(1e-9)) @ self.column_axes.T
 
-    def _turn(self) -> None:
+    def turn(self) -> None:
         """Take the covariances' eigenvectors as the axes, and carry the moments over to them."""
         rows, columns = _eigenvectors(self.row_covariance), _eigenvectors(self.column_covariance)
         left, right = rows.T @ self.row_axes, self.column_axes.T @ columns
@@ -70,6 +71,8 @@ class _Moments(nn.Module):
 
 
 def _eigenvectors(covariance: Tensor) -> Tensor:
+    if not covariance.isfinite().all():
+        raise FloatingPointError("the gradients are no longer finite")
     # Dead units leave many equal eigenvalues, on which the float32 solver can fail to converge.
     vectors: Tensor = torch.linalg.eigh(covariance.double()).eigenvectors.float()
     return vectors

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import closing
+from importlib.util import find_spec
 from typing import Protocol
 
 import numpy as np
@@ -40,6 +41,10 @@ class Trainer(Protocol):
 def check_machine(settings: Settings) -> None:
     if settings.device == "cuda" and not torch.cuda.is_available():
         raise ValueError("--device cuda needs a GPU, and PyTorch finds none")
+    if settings.device == "cuda" and not find_spec("numba_cuda_mlir"):
+        raise ValueError(
+            '--device cuda needs one more package: pip install "numba-cuda-mlir[cu13]"'
+        )
     if "TORCHELASTIC_RUN_ID" in os.environ:
         ranks = int(os.environ["WORLD_SIZE"])
         if settings.method == "traces" or settings.workers != ranks:

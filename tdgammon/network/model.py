@@ -1,7 +1,7 @@
 """A trained network as plain arrays, and its file. Opening one does not import torch."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -119,6 +119,16 @@ class Model:
             cause = f"its header lacks {error}" if isinstance(error, KeyError) else error
             raise ValueError(f"{path} is not a usable model: {cause}") from None
 
+    def deepened(self) -> Self:
+        """A ReLU net's function, with one more hidden layer that repeats the last."""
+        hidden, weights = self.architecture.hidden, dict(self.weights)
+        identity = np.eye(hidden[-1], dtype=np.float32)
+        for name, value in (("weight", identity), ("bias", np.zeros_like(identity[0]))):
+            weights[f"layers.{len(hidden) + 1}.{name}"] = weights[f"layers.{len(hidden)}.{name}"]
+            weights[f"layers.{len(hidden)}.{name}"] = value
+        architecture = replace(self.architecture, hidden=(*hidden, hidden[-1]))
+        return replace(self, architecture=architecture, weights=weights)
+
     def save(self, path: Path) -> None:
         write_arrays(path, "model", FORMAT_VERSION, *self._pack())
 
@@ -150,7 +160,7 @@ def _are_bounded(arrays: Iterable[Floats]) -> bool:
 
 
 def check_growth(old: Architecture, new: Architecture) -> None:
-    """A net can be continued in one of the same kind and depth that is at least as wide."""
+    """A net can be continued in one of the same kind that is wider or, with ReLU units, deeper."""
     if (old.activation, old.view) != (new.activation, new.view):
         raise ValueError(
             f"that net has {old.activation} units and the {old.view} view, but this preset trains"
@@ -158,6 +168,9 @@ def check_growth(old: Architecture, new: Architecture) -> None:
         )
     if old.inputs != new.inputs:
         raise ValueError(f"that net takes the inputs {old.inputs}, and this preset {new.inputs}")
-    narrower = any(now < was for was, now in zip(old.widths, new.widths, strict=False))
-    if narrower or len(old.hidden) != len(new.hidden):
-        raise ValueError(f"a {old} net cannot grow into {new}: keep its depth, and narrow no layer")
+    added = len(new.hidden) - len(old.hidden)
+    if added < 0 or (added and not (old.hidden and old.activation == "relu")):
+        raise ValueError(f"a {old} net cannot grow into {new}: keep its depth")
+    least = old.hidden + added * old.hidden[-1:]
+    if any(now < was for now, was in zip(new.hidden, least, strict=True)):
+        raise ValueError(f"a {old} net cannot grow into {new}: narrow no layer")

@@ -72,6 +72,8 @@ class Network(nn.Module):
         would die unheard. A unit that is dead on all the `boards` gives up its place too.
         """
         check_growth(model.architecture, self.architecture)
+        while len(model.architecture.hidden) < len(self.architecture.hidden):
+            model = model.deepened()
         old, generator = Network.from_model(model), torch.Generator().manual_seed(0)
         alive = [torch.ones(width, dtype=torch.bool) for width in model.architecture.widths]
         if boards is not None:
