@@ -138,7 +138,7 @@ def _shots(occupied: int, on_bar: int, blocked: int, targets: int) -> tuple[floa
     """The chance of a hit, the pips that it would cost the opponent, and the chance of two."""
     hits = pips = doubles = 0
     free = _POINTS & ~blocked
-    for index in range(len(ROLLS) if targets else 0):
+    for index in range(ROLLS.shape[0] if targets else 0):
         high, low = ROLLS[index, 0], ROLLS[index, 1]
         if high == low:
             reached, movers = 0, occupied

@@ -213,7 +213,7 @@ def _drop_repeats(plays: Ints, start: int, middle: int, stop: int) -> int:
         source2, target2, _ = first_step(play >> STEP_BITS)
         repeated = False
         # Steps that do not meet and bear nothing off can be made in one way only.
-        if source2 in (source1, target1) or target2 == OFF:
+        if (source2 == source1) | (source2 == target1) | (target2 == OFF):
             effect = _effect(play)
             for other in range(start, middle):
                 repeated |= _effect(plays[other]) == effect

@@ -86,7 +86,7 @@ def fill_known(board: Board, bearoff: Floats, probabilities: Floats) -> bool:
     """Fill in a finished game or a bear-off, and say whether the board is one."""
     if points_lost(board):
         flip_into(LOST[points_lost(board)], False, probabilities)
-    elif bearoff.size and is_bearoff(board):
+    elif bearoff.size > 0 and is_bearoff(board):
         look_up(bearoff, board, probabilities)
     else:
         return False
