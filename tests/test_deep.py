@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
 
 import naive
@@ -24,7 +25,7 @@ from tdgammon import Engine, Position
 from tdgammon.arena.duel import duel
 from tdgammon.arena.players import RandomPlayer
 from tdgammon.engine.judge import Judge
-from tdgammon.learn import fit
+from tdgammon.learn import deep, fit
 from tdgammon.learn.lockstep import CpuChooser, Ply, samples
 from tdgammon.learn.run import Run
 from tdgammon.learn.settings import from_preset
@@ -92,8 +93,7 @@ def test_soap_fits_correlated_inputs_that_stall_adam():
         rate = adam.param_groups[0]["lr"] = 0.05 * (1 - step / 400)
         gradient = torch.column_stack(torch.autograd.grad(losses[0], ours.parameters()))
         soap.step([gradient], torch.tensor(rate))
-        if step % 40 == 0:
-            soap.turn()
+        soap.turn_if_due(step + 1)
         adam.zero_grad()
         losses[1].backward()
         adam.step()
@@ -119,6 +119,18 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, preset, games, workers):
     whole, broken = (Run.create(tmp_path / name, settings) for name in ("whole", "broken"))
     train(whole)
     assert not train(broken, watch=lambda progress: progress.games < games / 6).is_finished
+    train(broken)
+    assert same_weights(whole.folder, broken.folder)
+
+
+@pytest.mark.parametrize("stop", [3, 5])
+def test_a_run_turns_to_expected_updates_whether_or_not_it_stops(tmp_path, monkeypatch, stop):
+    monkeypatch.setattr(deep, "SAMPLED_STEPS", 16)  # four rounds
+    settings, rounds = from_preset("deep", (32, 16, 16), games=120, workers=1), count(1)
+    whole, broken = (Run.create(tmp_path / name, settings) for name in ("whole", "broken"))
+    train(whole)
+    assert not train(broken, watch=lambda _: next(rounds) < stop).is_finished
+    assert ("memory.boards" in broken.load()[1]) == (stop > 4)
     train(broken)
     assert same_weights(whole.folder, broken.folder)
 

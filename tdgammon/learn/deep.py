@@ -20,6 +20,7 @@ from tdgammon.network.module import Network
 lazy from tdgammon.gpu.search import GpuChooser
 
 PLIES_A_ROUND = 8
+SAMPLED_STEPS = 2000  # a young net errs by more than a roll's luck, so cheap backups teach it best
 PRUNER = Architecture((128,), "relu")
 
 
@@ -51,7 +52,7 @@ class DeepTrainer:
         torch.set_num_threads(1)
         torch.set_flush_denormal(True)  # dead units' moments decay towards them
         self.settings, self.rank = settings, rank
-        self.recipe = RECIPES[settings.method, settings.device]
+        self.first_games = RECIPES[settings.method, settings.device].games
         self.inherited = start.games if start else 0
         if settings.device == "cuda":
             torch.cuda.set_device(rank % torch.cuda.device_count())
@@ -73,15 +74,23 @@ class DeepTrainer:
         self.memory = Samples(**remembered) if remembered else None
         self._compile()
 
+    @property
+    def method(self) -> str:
+        return "expected" if self.fitter.steps >= SAMPLED_STEPS else self.settings.method
+
+    @property
+    def recipe(self) -> Recipe:
+        return RECIPES[self.method, self.settings.device]
+
     def first_state(self, rank: int) -> Arrays:
         """The nets as they are, with that worker's first games."""
-        numbers = self.inherited + rank * self.recipe.games + np.arange(self.recipe.games)
+        numbers = self.inherited + rank * self.first_games + np.arange(self.first_games)
         return self._saved_parts() | Games.start(self.settings.seed, numbers).arrays()
 
     def advance(self, games: int, done: float) -> int:
         settings, recipe, steps = self.settings, self.recipe, self.fitter.steps
         generator = np.random.default_rng([settings.seed, self.inherited, self.rank, steps])
-        chooser = self._chooser()
+        self.games, chooser = self.games.first(recipe.games), self._chooser()
         plies = [self._play(self.games, chooser, generator) for _ in range(PLIES_A_ROUND)]
         batches = self._batches(samples(plies, settings.lam, generator), generator)
         for step, batch in enumerate(batches, steps + 1):
@@ -116,9 +125,9 @@ class DeepTrainer:
         return CpuChooser(Judge.of(self.model(0)), self.recipe.pruning)
 
     def _play(self, games: Games, chooser: Chooser, generator: np.random.Generator) -> Ply:
-        stride = self.recipe.games * self.settings.workers
+        stride = self.first_games * self.settings.workers
         ply = games.advance(chooser, self.settings.seed, stride, generator)
-        if self.settings.method == "expected":
+        if self.method == "expected":
             return ply._replace(backups=chooser.expect(ply.boards))
         return ply
 

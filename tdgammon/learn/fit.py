@@ -1,6 +1,5 @@
 """Fitting a deep net to its targets, and its pruning net to it."""
 
-import math
 from collections.abc import Callable
 from itertools import batched
 
@@ -49,9 +48,8 @@ class Fitter:
         chances = self.fit_network(inputs, returns, backups, contrasts, alpha)
         if step % 2 == 0:
             self.fit_pruner(inputs[:, :UNITS], chances, contrasts, PRUNER_RATE * alpha)
-        if math.isqrt(step) ** 2 == step:  # ever more seldom, as the axes settle
-            self.optimiser.turn()
-            self.pruner_optimiser.turn()
+        self.optimiser.turn_if_due(step)
+        self.pruner_optimiser.turn_if_due(step)
 
     def encode(self, boards: Boards) -> Tensor:
         if self.device.type == "cpu":

@@ -96,6 +96,9 @@ class Games:
     def arrays(self) -> Arrays:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
+    def first(self, count: int) -> Games:
+        return Games(*(array[:count] for array in self.arrays().values()))
+
     def advance(
         self, chooser: Chooser, seed: int, stride: int, generator: np.random.Generator
     ) -> Ply:
@@ -125,7 +128,8 @@ class Games:
 
     def pruning_loss(self, judge: Judge, pruning: Filter, seed: int) -> float:
         """1000 times the equity that pruning gives up, on some games' next decisions."""
-        boards, dice = self.boards[:1024], roll_all(seed, self.numbers, self.plies)[:1024]
+        some = self.first(1024)
+        boards, dice = some.boards, roll_all(seed, some.numbers, some.plies)
         full, pruned = (CpuChooser(judge, by).choose(boards, dice) for by in (KEEP_ALL, pruning))
         loss = equity(full.values[full.best]) - equity(pruned.values[pruned.best])
         return 1000 * float(loss.mean())

@@ -83,7 +83,7 @@ PRESETS = {
         preset="deep",
         method="lockstep",
         architecture=Architecture((256, 128, 128), "relu", inputs="features-1"),
-        alpha=0.005,
+        alpha=0.004,
         anneal=True,
         lam=0.4,
         minutes=30,

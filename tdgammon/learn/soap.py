@@ -3,6 +3,7 @@
 A board's inputs are strongly correlated, which is what slows plain Adam down.
 """
 
+import math
 from collections.abc import Iterable
 from typing import cast
 
@@ -35,10 +36,11 @@ class Soap(nn.Module):
             layer.weight.mul_(decay).sub_(change[:, :-1])
             layer.bias.sub_(change[:, -1])
 
-    def turn(self) -> None:
-        """Bring the axes up to date. This is slow, and is needed only now and then."""
-        for moments in self.moments:
-            cast(_Moments, moments).turn()
+    def turn_if_due(self, step: int) -> None:
+        """Bring the axes up to date: ever more seldom, since it is slow and they settle."""
+        if math.isqrt(step) ** 2 == step:
+            for moments in self.moments:
+                cast(_Moments, moments).turn(is_first=step == 1)
 
 
 class _Moments(nn.Module):
@@ -60,12 +62,15 @@ class _Moments(nn.Module):
         self.square.lerp_(turned.square_(), 1 - MEMORY)
         return self.row_axes @ (self.mean / self.square.sqrt().add_(1e-9)) @ self.column_axes.T
 
-    def turn(self) -> None:
+    def turn(self, is_first: bool) -> None:
         """Take the covariances' eigenvectors as the axes, and carry the moments over to them."""
         rows, columns = _eigenvectors(self.row_covariance), _eigenvectors(self.column_covariance)
         left, right = rows.T @ self.row_axes, self.column_axes.T @ columns
         self.mean.copy_(left @ self.mean @ right)
         self.square.copy_(left.square() @ self.square @ right.square())
+        if is_first:  # the starting axes smear the largest gradient over every direction
+            self.mean.zero_()
+            self.square.zero_()
         self.row_axes.copy_(rows)
         self.column_axes.copy_(columns)
 
