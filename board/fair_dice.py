@@ -34,7 +34,7 @@ def check_rolls(match: Match, seed: int, promised_hash: str) -> int:
                 )
             if ply == 0 and starter(due) != game.states[0].turn:
                 raise ValueError(f"game {number + 1} was begun by the wrong player")
-    return sum(game.rolls for game in match.games)
+    return match.rolls
 
 
 def _sha256(text: str) -> str:

@@ -44,11 +44,16 @@ def set_up(board: Board, starter: int) -> None:
 
 @inline
 def pass_turn(board: Board, result: Board) -> None:
-    """Write the board as the other player sees it. This is the one place where it flips."""
+    """Write the board as the other player sees it. Kernels flip it here only."""
     for column in range(COLUMNS):
         result[MOVER, column] = board[OPPONENT, column]
     for column in range(COLUMNS):
         result[OPPONENT, column] = board[MOVER, column]
+
+
+def turned(board: Board) -> Board:
+    """`pass_turn`, for Python."""
+    return board[::-1].copy()
 
 
 @inline

@@ -222,5 +222,9 @@ class Match:
         return self.games[-1].state
 
     @property
+    def rolls(self) -> int:
+        return sum(game.rolls for game in self.games)
+
+    @property
     def has_cube(self) -> bool:
         return self.tags.get("cube", "").lower() != "off"

@@ -19,9 +19,9 @@ from board.layout import (
     COLOUR,
     MOVER,
     OFF,
-    OPPONENT,
     Floats,
-    points_if_beaten,
+    points_lost,
+    turned,
 )
 from board.position import Position
 from board.steps import Unplayed, legal_steps, take_step, unplayed, without
@@ -72,11 +72,11 @@ class Backgammon(gymnasium.Env[Floats, np.int64]):
             self._left = without(self._left, die)
             self._steps = legal_steps(self._board, self._left)
             if self._board[MOVER, OFF] == CHECKERS:
-                reward = points_if_beaten(self._board[::-1])
+                reward = points_lost(turned(self._board))
             elif self._steps:
                 reward = 0
             else:
-                self._board = self._board[::-1].copy()
+                self._board = turned(self._board)
                 reward = self._next_decision()
         if reward:
             self._steps, self._left = [], ()
@@ -112,14 +112,14 @@ class Backgammon(gymnasium.Env[Floats, np.int64]):
             self._ply += 1
             if self._opponent and self._board[MOVER, COLOUR] == BLACK:
                 self._board = self._opponent.choose(self._board[np.newaxis], np.array([dice]))[0]
-                if self._board[OPPONENT, OFF] == CHECKERS:
-                    return -points_if_beaten(self._board)
+                if lost := points_lost(self._board):
+                    return -lost
                 continue
             self._left = unplayed(dice)
             self._steps = legal_steps(self._board, self._left)
             if self._steps:
                 return 0
-            self._board = self._board[::-1].copy()
+            self._board = turned(self._board)
 
     def _observe(self) -> tuple[Floats, Info]:
         observation = encode_boards(self._board[np.newaxis], False, UNITS + 6)[0]

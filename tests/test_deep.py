@@ -26,7 +26,7 @@ from tdgammon.arena.duel import duel
 from tdgammon.arena.players import RandomPlayer
 from tdgammon.engine.judge import Judge
 from tdgammon.learn import deep, fit
-from tdgammon.learn.lockstep import CpuChooser, Ply, samples
+from tdgammon.learn.lockstep import CpuSearcher, Ply, samples
 from tdgammon.learn.run import Run
 from tdgammon.learn.settings import from_preset
 from tdgammon.learn.soap import Soap
@@ -176,8 +176,8 @@ def test_torchrun_trains_as_our_own_workers_do(cli, monkeypatch):
 
 
 def test_expected_backups_are_the_mean_of_the_sampled_ones():
-    chooser, boards = CpuChooser(Judge.of(random_model((8,)))), Position.start().board[None]
+    searcher, boards = CpuSearcher(Judge.of(random_model((8,)))), Position.start().board[None]
     dice = np.array([(a, b) for a in range(1, 7) for b in range(1, 7)])
-    found = chooser.choose(boards.repeat(36, axis=0), dice)
+    found = searcher.choose(boards.repeat(36, axis=0), dice)
     mean = found.values[found.best].mean(axis=0)
-    np.testing.assert_allclose(chooser.expect(boards)[0], mean, atol=1e-6)
+    np.testing.assert_allclose(searcher.expect(boards)[0], mean, atol=1e-6)

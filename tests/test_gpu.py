@@ -18,7 +18,7 @@ from tdgammon.arena.players import RandomPlayer
 from tdgammon.engine.judge import Judge
 from tdgammon.engine.pruning import Filter
 from tdgammon.learn.fit import Fitter
-from tdgammon.learn.lockstep import CpuChooser, Games, samples
+from tdgammon.learn.lockstep import CpuSearcher, Games, samples
 from tdgammon.learn.run import Run
 from tdgammon.learn.settings import from_preset
 from tdgammon.learn.training import train
@@ -57,10 +57,10 @@ def launches():
 
 
 @pytest.fixture(scope="module")
-def choosers(launches):
+def searchers(launches):
     model = Engine().model
     nets = (Network.from_model(net).to(DEVICE) for net in (model, model.pruner))
-    return search.GpuChooser(*nets, PRUNING), CpuChooser(Judge.of(model), PRUNING)
+    return search.GpuSearcher(*nets, PRUNING), CpuSearcher(Judge.of(model), PRUNING)
 
 
 @pytest.fixture(scope="module")
@@ -79,24 +79,24 @@ def test_plays_and_inputs_equal_the_cpu_s(launches, rolled):
     np.testing.assert_allclose(search.encode(boards, 256).cpu(), inputs, atol=1e-5)
 
 
-def test_choices_are_worth_what_the_cpu_s_are(choosers, rolled):
-    ours, theirs = (chooser.choose(*rolled) for chooser in choosers)
-    judged = choosers[1].judge.evaluate(ours.results)
+def test_choices_are_worth_what_the_cpu_s_are(searchers, rolled):
+    ours, theirs = (searcher.choose(*rolled) for searcher in searchers)
+    judged = searchers[1].judge.evaluate(ours.results)
     np.testing.assert_allclose(equity(ours.values), -equity(judged), atol=0.02)
     gaps = equity(ours.values[ours.best]) - equity(theirs.values[theirs.best])
     assert np.abs(gaps).mean() < 0.001
 
 
-def test_expected_backups_are_the_cpu_s(choosers, rolled, monkeypatch):
+def test_expected_backups_are_the_cpu_s(searchers, rolled, monkeypatch):
     boards = rolled[0][::15]
     monkeypatch.setattr(search, "_EXPANDED", len(boards) // 2)
-    ours, theirs = (chooser.expect(boards) for chooser in choosers)
+    ours, theirs = (searcher.expect(boards) for searcher in searchers)
     np.testing.assert_allclose(ours, theirs, atol=0.004)
 
 
 @pytest.mark.skipif(HAS_GPU, reason="they ran")
-def test_the_threads_functions_compile_for_a_gpu(choosers, launches, rolled, monkeypatch):
-    choosers[0].choose(rolled[0][:2], rolled[1][:2])
+def test_the_threads_functions_compile_for_a_gpu(searchers, launches, rolled, monkeypatch):
+    searchers[0].choose(rolled[0][:2], rolled[1][:2])
     monkeypatch.setattr(rows, "cuda", cuda)
     monkeypatch.setattr("numba_cuda_mlir.tools.get_gpu_compute_capability", lambda _: (9, 0))
     assert len(launches) == 7
@@ -106,10 +106,10 @@ def test_the_threads_functions_compile_for_a_gpu(choosers, launches, rolled, mon
 
 
 @needs_gpu
-def test_recorded_steps_learn_as_the_cpu_s_do(choosers, monkeypatch):
+def test_recorded_steps_learn_as_the_cpu_s_do(searchers, monkeypatch):
     monkeypatch.setattr("tdgammon.learn.fit._has_bf16", lambda: False)
     games, generator = Games.start(0, np.arange(512)), np.random.default_rng(0)
-    plies = [games.advance(choosers[1], 0, 512, generator) for _ in range(40)]
+    plies = [games.advance(searchers[1], 0, 512, generator) for _ in range(40)]
     settings = from_preset("deep", (32, 16))
     nets = Network(settings.architecture), Network(Engine().model.pruner.architecture)
     fitters = [Fitter(*copy.deepcopy(nets), torch.device(name)) for name in ("cuda", "cpu")]

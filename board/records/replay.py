@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from board.dice import Dice
-from board.layout import BAR, HOME, MOVER, OFF, OPPONENT
+from board.layout import BAR, HOME, MOVER, OFF, OPPONENT, turned
 from board.match import Cube, Game, Pair, Result, Roll, Rules, State
 from board.notation import read_play
 from board.position import Play, Position
@@ -118,7 +118,7 @@ def _play(position: Position, dice: Dice, text: str) -> Play:
         if not board[MOVER, source] or (OFF < target < BAR and board[OPPONENT, BAR - target] > 1):
             position.parse_play(dice, text)  # raises, with the reason
         steps.append(take_step(board, source, target))
-    result = Position.from_board(board[::-1])
+    result = Position.from_board(turned(board))
     # What was left out may be a forced hit, or a choice of hits, rather than an illegal play.
     if any(play.result.opponent == result.opponent for play in position.plays(dice)):
         position.parse_play(dice, text)

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from board.fibs import write_board
-from board.layout import Board, Boards, Ints
+from board.layout import Board, Boards, Ints, turned
 from board.match import Rules
 from board.moves import all_results
 from board.notation import read_play
@@ -127,7 +127,7 @@ def _find(board: Board, play: str, results: Boards) -> int:
     played = board.copy()
     for source, target, _ in read_play(play):
         take_step(played, source, target)
-    same = (results == played[::-1]).all(axis=(1, 2))
+    same = (results == turned(played)).all(axis=(1, 2))
     if not same.any():
         position = Position.from_board(board).id
         raise ChildProcessError(f"gnubg's play {play.strip()!r} is illegal in {position}")

@@ -37,7 +37,7 @@ def analyse(
     announce_compiling()
     engine = Engine(model, plies)
     matches, problems = _read_all(files)
-    rolls = sum(game.rolls for match in matches.values() for game in match.games)
+    rolls = sum(match.rolls for match in matches.values())
     with tqdm(total=rolls, unit=" rolls", leave=False, delay=2) as bar:
         reviews = {path: review(engine, match, bar.update) for path, match in matches.items()}
 

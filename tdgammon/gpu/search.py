@@ -24,8 +24,8 @@ _EXPANDED, _JUDGED = 2**14, 2**19  # boards at a time, which bounds memory
 _ALIGNED = 8  # matrix units are fast only on rows of a multiple of this
 
 
-class GpuChooser:
-    """Chooses as `lockstep.CpuChooser` does, for ReLU nets with the mover's view, in float16."""
+class GpuSearcher:
+    """Chooses as `lockstep.CpuSearcher` does, for ReLU nets with the mover's view, in float16."""
 
     def __init__(self, network: Network, pruner: Network, by: Filter) -> None:
         self.network, self.pruner, self.by = _pack(network), _pack(pruner), by

@@ -12,12 +12,12 @@ from tdgammon.engine.judge import Judge
 from tdgammon.engine.pruning import Filter
 from tdgammon.files import Arrays, under
 from tdgammon.learn.fit import Fitter
-from tdgammon.learn.lockstep import Chooser, CpuChooser, Games, Ply, Samples, samples
+from tdgammon.learn.lockstep import CpuSearcher, Games, Ply, Samples, Searcher, samples
 from tdgammon.learn.run import Metrics
 from tdgammon.learn.settings import Settings
 from tdgammon.network.model import Architecture, Model, check_bounded
 from tdgammon.network.module import Network
-lazy from tdgammon.gpu.search import GpuChooser
+lazy from tdgammon.gpu.search import GpuSearcher
 
 PLIES_A_ROUND = 8
 SAMPLED_STEPS = 2000  # a young net errs by more than a roll's luck, so cheap backups teach it best
@@ -90,8 +90,8 @@ class DeepTrainer:
     def advance(self, games: int, done: float) -> int:
         settings, recipe, steps = self.settings, self.recipe, self.fitter.steps
         generator = np.random.default_rng([settings.seed, self.inherited, self.rank, steps])
-        self.games, chooser = self.games.first(recipe.games), self._chooser()
-        plies = [self._play(self.games, chooser, generator) for _ in range(PLIES_A_ROUND)]
+        self.games, searcher = self.games.first(recipe.games), self._searcher()
+        plies = [self._play(self.games, searcher, generator) for _ in range(PLIES_A_ROUND)]
         batches = self._batches(samples(plies, settings.lam, generator), generator)
         for step, batch in enumerate(batches, steps + 1):
             rate = settings.alpha * min(step / recipe.warm_up, 1) * (1 - done)
@@ -119,16 +119,16 @@ class DeepTrainer:
     def _saved_parts(self) -> Arrays:
         return {name: tensor.numpy(force=True) for name, tensor in self.parts.state_dict().items()}
 
-    def _chooser(self) -> Chooser:
+    def _searcher(self) -> Searcher:
         if self.settings.device == "cuda":
-            return GpuChooser(self.fitter.network, self.fitter.pruner, self.recipe.pruning)
-        return CpuChooser(Judge.of(self.model(0)), self.recipe.pruning)
+            return GpuSearcher(self.fitter.network, self.fitter.pruner, self.recipe.pruning)
+        return CpuSearcher(Judge.of(self.model(0)), self.recipe.pruning)
 
-    def _play(self, games: Games, chooser: Chooser, generator: np.random.Generator) -> Ply:
+    def _play(self, games: Games, searcher: Searcher, generator: np.random.Generator) -> Ply:
         stride = self.first_games * self.settings.workers
-        ply = games.advance(chooser, self.settings.seed, stride, generator)
+        ply = games.advance(searcher, self.settings.seed, stride, generator)
         if self.method == "expected":
-            return ply._replace(backups=chooser.expect(ply.boards))
+            return ply._replace(backups=searcher.expect(ply.boards))
         return ply
 
     def _batches(self, fresh: Samples, generator: np.random.Generator) -> Iterable[Samples]:
@@ -143,11 +143,13 @@ class DeepTrainer:
     def _compile(self) -> None:
         """Run the kernels once, before the clock starts."""
         games = Games.start(0, np.arange(2))
-        self._play(games, self._chooser(), np.random.default_rng(0))
+        self._play(games, self._searcher(), np.random.default_rng(0))
         self.fitter.encode(games.boards)
 
 
 def _typical_boards(model: Model, seed: int) -> Boards:
     games, generator = Games.start(seed, np.arange(512)), np.random.default_rng(seed)
-    chooser = CpuChooser(Judge.of(model), RECIPES["lockstep", "cpu"].pruning)
-    return np.concatenate([games.advance(chooser, seed, 512, generator).boards for _ in range(100)])
+    searcher = CpuSearcher(Judge.of(model), RECIPES["lockstep", "cpu"].pruning)
+    return np.concatenate(
+        [games.advance(searcher, seed, 512, generator).boards for _ in range(100)]
+    )

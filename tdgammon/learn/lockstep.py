@@ -28,7 +28,7 @@ STRAY = 0.05  # the chance that a game goes on from its rival
 type Mask = NDArray[np.bool]
 
 
-class Chooser(Protocol):
+class Searcher(Protocol):
     def choose(self, boards: Boards, dice: Ints) -> Candidates:
         """The plays in the running, judged at 0-ply."""
 
@@ -36,7 +36,7 @@ class Chooser(Protocol):
         """The mean, over all 21 rolls, of the best play's value. It holds no luck."""
 
 
-class CpuChooser(NamedTuple):
+class CpuSearcher(NamedTuple):
     judge: Judge
     pruning: Filter = KEEP_ALL
 
@@ -100,13 +100,13 @@ class Games:
         return Games(*(array[:count] for array in self.arrays().values()))
 
     def advance(
-        self, chooser: Chooser, seed: int, stride: int, generator: np.random.Generator
+        self, searcher: Searcher, seed: int, stride: int, generator: np.random.Generator
     ) -> Ply:
         """Play one ply of every game. One that ends gives way to the game `stride` further on."""
         size, had_rival = len(self.boards), self.has_rival
         dice = roll_all(seed, self.numbers, self.plies)
         boards = np.concatenate([self.boards, self.rivals[had_rival]])
-        found = chooser.choose(boards, np.concatenate([dice, dice[had_rival]]))
+        found = searcher.choose(boards, np.concatenate([dice, dice[had_rival]]))
 
         best, first, choices = found.best[:size], found.starts[:size], np.diff(found.starts)[:size]
         other = first + (best - first + generator.integers(1, np.maximum(choices, 2))) % choices
@@ -130,7 +130,7 @@ class Games:
         """1000 times the equity that pruning gives up, on some games' next decisions."""
         some = self.first(1024)
         boards, dice = some.boards, roll_all(seed, some.numbers, some.plies)
-        full, pruned = (CpuChooser(judge, by).choose(boards, dice) for by in (KEEP_ALL, pruning))
+        full, pruned = (CpuSearcher(judge, by).choose(boards, dice) for by in (KEEP_ALL, pruning))
         loss = equity(full.values[full.best]) - equity(pruned.values[pruned.best])
         return 1000 * float(loss.mean())
 

@@ -7,7 +7,7 @@ from torch.nn.functional import binary_cross_entropy
 
 from board.dice import check_seed
 from tdgammon.engine.module_judge import judging, outputs_of
-from tdgammon.learn.lockstep import CpuChooser, Games, samples
+from tdgammon.learn.lockstep import CpuSearcher, Games, samples
 
 GAMES, PLIES_A_ROUND, BATCHES_A_ROUND = 128, 8, 8
 
@@ -29,7 +29,7 @@ def train_module(
     while played < games:
         with judging(module) as judge:
             plies = [
-                table.advance(CpuChooser(judge), seed, GAMES, generator)
+                table.advance(CpuSearcher(judge), seed, GAMES, generator)
                 for _ in range(PLIES_A_ROUND)
             ]
         played += sum(ply.ended for ply in plies)

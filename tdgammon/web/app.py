@@ -139,7 +139,7 @@ def _state(question: forms.Question) -> State:
 
 
 def _review(engine: Engine, match: Match, job: Job) -> None:
-    share = 1 / max(sum(game.rolls for game in match.games), 1)
+    share = 1 / max(match.rolls, 1)
     found = review(engine, match, lambda rolls: job.report(job.progress + share * rolls))
     job.result = views.review_view(found)
 
