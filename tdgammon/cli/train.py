@@ -105,7 +105,7 @@ class _Monitor:
     def __init__(self, run: Run) -> None:
         self.run, self.interrupted, self.strength = run, False, ""
         self.bar: tqdm[Any] | None = None
-        self.rated_at = run.load()[0].games
+        self.rated_at = self._effort(run.load()[0])
 
     def __enter__(self) -> _Monitor:
         self.handlers = {s: signal.signal(s, self._stop) for s in (signal.SIGINT, signal.SIGTERM)}
@@ -135,14 +135,18 @@ class _Monitor:
 
     def rate(self, model: Model, progress: Progress) -> Metrics:
         """Play pubeval, for a small share of the time that the learning took."""
-        engine = Engine(model, plies=0)
+        engine, effort = Engine(model, plies=0), self._effort(progress)
         if progress.is_finished:
-            games = min(progress.games // (5 * engine.cost), 20_000)
+            games = min(effort // (5 * engine.cost), 20_000)
         else:
-            games = min((progress.games - self.rated_at) // (10 * engine.cost), 4_000)
+            games = min((effort - self.rated_at) // (10 * engine.cost), 4_000)
         score = duel(engine, Pubeval(), max(games, 100), seed=self.run.settings.seed)
-        self.rated_at, self.strength = progress.games, f", pubeval {score.points_per_game:+.2f}"
+        self.rated_at, self.strength = effort, f", pubeval {score.points_per_game:+.2f}"
         return {"pubeval": asdict(score)}
+
+    def _effort(self, progress: Progress) -> int:
+        """In games. Expected updates play few, so a timed run counts a quick trainer's instead."""
+        return progress.games if self.run.settings.games else int(1500 * progress.learning_seconds)
 
 
 def _report(run: Run, progress: Progress, as_json: bool) -> None:
