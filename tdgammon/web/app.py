@@ -118,12 +118,12 @@ def create_app(folder: Path, opponents: Opponents, host: str = "127.0.0.1") -> F
             return {"problem": str(error)}
 
     @app.post("/api/hints")
-    def hint(question: forms.Question) -> Json:
-        return views.hint_view(adviser, _state(question), question.cubeless)
+    def hint(order: forms.HintOrder) -> Json:
+        return views.hint_view(adviser, _state(order), order.cubeless)
 
     @app.post("/api/rollouts")
     def rollout(order: forms.RolloutOrder) -> str:
-        return jobs.start(partial(_roll_out, adviser, _state(order), order))
+        return jobs.start(partial(_roll_out, adviser, _state(order), order.trials))
 
     app.get("/api/jobs/{key}")(jobs.status)
     app.delete("/api/jobs/{key}")(jobs.cancel)
@@ -144,14 +144,13 @@ def _review(engine: Engine, match: Match, job: Job) -> None:
     job.result = views.review_view(found)
 
 
-def _roll_out(engine: Engine, state: State, order: forms.RolloutOrder, job: Job) -> None:
-    root = state.position if order.cubeless else state
+def _roll_out(engine: Engine, state: State, trials: int, job: Job) -> None:
     dice = state.dice
-    lines = play_lines(engine, root, dice, ROLLED_OUT_PLAYS) if dice else position_lines(root)
-    with closing(roll_out(Engine(engine.model, 0), root.board, lines, order.trials)) as results:
+    lines = play_lines(engine, state, dice, ROLLED_OUT_PLAYS) if dice else position_lines(state)
+    with closing(roll_out(Engine(engine.model, 0), state.board, lines, trials)) as results:
         for estimates in results:
             job.result = [asdict(estimate) for estimate in estimates]
-            job.report(estimates[0].trials / order.trials)
+            job.report(estimates[0].trials / trials)
 
 
 def _explain(_: Request, error: Exception) -> Response:

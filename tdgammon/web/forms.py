@@ -50,6 +50,9 @@ class Decision(Form):
 
 class Question(Form):
     id: Text
+
+
+class HintOrder(Question):
     cubeless: bool = False
 
 
