@@ -7,7 +7,7 @@ from board.dice import check_seed, roll_all
 from board.encoding import encode_boards
 from board.games import new_games, results_of
 from board.layout import COLOUR, MOVER, Floats, Ints
-from board.moves import list_plays, results_of_plays
+from board.moves import best_of, list_plays, results_of_plays
 from board.position import Position
 
 MAX_GAMES = 2**20
@@ -55,12 +55,10 @@ class Batch:
 
     def best(self, scores: ArrayLike) -> Ints:
         """Each game's first play with the highest score, given a score for every play."""
-        scores, starts = np.asarray(scores), self.starts[:-1]
+        scores = np.asarray(scores)
         if scores.shape != self._plays.shape or np.isnan(scores).any():
             raise ValueError(f"there must be {len(self._plays):,} scores in a row, and none NaN")
-        tops = np.flatnonzero(scores == np.maximum.reduceat(scores, starts).repeat(self.counts))
-        chosen: Ints = tops[np.searchsorted(tops, starts)] - starts
-        return chosen
+        return best_of(scores, self.starts) - self.starts[:-1]
 
     def step(self, plays: ArrayLike) -> Ints:
         """Make a play in each game. Return the points that its mover won: 0 if it goes on."""

@@ -17,6 +17,7 @@ from board.layout import (
     OPPONENT,
     Board,
     Boards,
+    Floats,
     Ints,
     empty_boards,
     pass_turn,
@@ -68,6 +69,13 @@ def all_results(boards: Boards, dice: Ints) -> tuple[Boards, Ints]:
     """Every legal result of many rolls. Those of boards[i] are results[starts[i]:starts[i + 1]]."""
     plays, starts = list_plays(boards, dice)
     return results_of_plays(boards, plays, starts), starts
+
+
+def best_of(scores: Floats, starts: Ints) -> Ints:
+    """The index of the first highest score in each group scores[starts[i]:starts[i + 1]]."""
+    highest = np.maximum.reduceat(scores, starts[:-1]).repeat(np.diff(starts))
+    tops = np.flatnonzero(scores == highest)
+    return tops[np.searchsorted(tops, starts[:-1])]
 
 
 def list_plays(boards: Boards, dice: Ints) -> tuple[Ints, Ints]:

@@ -22,11 +22,10 @@ from board.layout import (
     has_contact,
     points_lost,
 )
-from board.moves import all_results
+from board.moves import all_results, best_of
 from board.position import Play, Position
 from tdgammon.engine.judge import Judge
 from tdgammon.engine.playout import Mask
-from tdgammon.engine.pruning import best_of
 from tdgammon.engine.search import STANDARD, check_plies, search
 
 type Chooser = Callable[[Position, Dice, list[Play]], Play]

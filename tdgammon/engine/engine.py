@@ -11,12 +11,13 @@ import numpy as np
 from board.dice import Dice, batch_generator, check_dice
 from board.layout import Boards, Floats, Ints, empty_boards
 from board.match import Action, Cube, Result, State
+from board.moves import best_of
 from board.position import Play, Position
 from tdgammon.engine import DEFAULT_PLIES, LEVELS
 from tdgammon.engine.cube import AS_IT_IS, DOUBLED_AND_TAKEN, CubefulJudge, fitting
 from tdgammon.engine.judge import Judge
 from tdgammon.engine.playout import Mask
-from tdgammon.engine.pruning import Filter, best_of
+from tdgammon.engine.pruning import Filter
 from tdgammon.engine.search import (
     NO_FILTERS,
     STANDARD,

@@ -53,10 +53,6 @@ def survivors(equities: Floats, starts: Ints, by: Filter) -> tuple[Ints, Ints]:
     return kept[: new_starts[-1]], new_starts
 
 
-def best_of(equities: Floats, starts: Ints) -> Ints:
-    return survivors(equities, starts, KEEP_BEST)[0]
-
-
 @kernel
 def _shortlist(
     pruner: Net,
