@@ -1,5 +1,6 @@
 """The `tdgammon` command, and how its errors reach the user."""
 
+import gc
 import sys
 from collections.abc import Callable
 
@@ -38,6 +39,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
 
 def main(only: Callable[..., None] | None = None) -> None:
     """Run `tdgammon`, or `only` one of its commands as a program of its own."""
+    gc.set_threshold(100_000)  # or a tenth of start-up goes to scanning what the imports make
     app = typer.Typer(
         help="TD-Gammon: a network that learns backgammon by self-play.",
         add_completion=False,

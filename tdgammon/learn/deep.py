@@ -19,13 +19,13 @@ from tdgammon.network.model import Architecture, Model, check_bounded
 from tdgammon.network.module import Network
 lazy from tdgammon.gpu.search import GpuSearcher
 
-PLIES_A_ROUND = 8
-SAMPLED_STEPS = 2000  # a young net errs by more than a roll's luck, so cheap backups teach it best
+SAMPLED_STEPS = 1500  # a young net errs by more than a roll's luck, so cheap backups teach it best
 PRUNER = Architecture((128,), "relu")
 
 
 class Recipe(NamedTuple):
     games: int  # that a worker advances together
+    plies: int  # in a round, and so the reach of a λ-return
     pruning: Filter
     batches: int  # in a round
     warm_up: int  # steps
@@ -35,11 +35,14 @@ class Recipe(NamedTuple):
 
 
 # An expected backup costs 21 sampled ones, so it is kept, and learnt from several times.
+# Narrow pruning buys more backups, and does no harm until the net errs less than the pruning.
 RECIPES = {
-    ("lockstep", "cpu"): Recipe(1024, Filter(4, 0.08), 4, 30, 1.0),
-    ("expected", "cpu"): Recipe(256, Filter(5, 0.10), 16, 300, 3.0, 50_000, 512),
-    ("lockstep", "cuda"): Recipe(8192, Filter(8, 0.16), 16, 100, 1.0, 60_000, 4096),
-    ("expected", "cuda"): Recipe(8192, Filter(8, 0.16), 48, 300, 3.0, 250_000, 4096),
+    ("sampled", "cpu"): Recipe(256, 16, Filter(3, 0.06), 4, 30, 1.0),
+    ("expected", "cpu"): Recipe(128, 16, Filter(3, 0.035), 16, 30, 2.0, 60_000, 512),
+    ("polish", "cpu"): Recipe(256, 8, Filter(5, 0.10), 16, 300, 3.0, 50_000, 512),
+    ("sampled", "cuda"): Recipe(8192, 8, Filter(8, 0.16), 16, 100, 1.0, 60_000, 4096),
+    ("expected", "cuda"): Recipe(8192, 8, Filter(5, 0.10), 48, 100, 3.0, 250_000, 4096),
+    ("polish", "cuda"): Recipe(8192, 8, Filter(8, 0.16), 48, 300, 3.0, 250_000, 4096),
 }
 
 
@@ -52,7 +55,7 @@ class DeepTrainer:
         torch.set_num_threads(1)
         torch.set_flush_denormal(True)  # dead units' moments decay towards them
         self.settings, self.rank = settings, rank
-        self.first_games = RECIPES[settings.method, settings.device].games
+        self.first_games = RECIPES[_stage(settings, 0), settings.device].games
         self.inherited = start.games if start else 0
         if settings.device == "cuda":
             torch.cuda.set_device(rank % torch.cuda.device_count())
@@ -75,12 +78,12 @@ class DeepTrainer:
         self._compile()
 
     @property
-    def method(self) -> str:
-        return "expected" if self.fitter.steps >= SAMPLED_STEPS else self.settings.method
+    def stage(self) -> str:
+        return _stage(self.settings, self.fitter.steps)
 
     @property
     def recipe(self) -> Recipe:
-        return RECIPES[self.method, self.settings.device]
+        return RECIPES[self.stage, self.settings.device]
 
     def first_state(self, rank: int) -> Arrays:
         """The nets as they are, with that worker's first games."""
@@ -91,7 +94,7 @@ class DeepTrainer:
         settings, recipe, steps = self.settings, self.recipe, self.fitter.steps
         generator = np.random.default_rng([settings.seed, self.inherited, self.rank, steps])
         self.games, searcher = self.games.first(recipe.games), self._searcher()
-        plies = [self._play(self.games, searcher, generator) for _ in range(PLIES_A_ROUND)]
+        plies = [self._play(self.games, searcher, generator) for _ in range(recipe.plies)]
         batches = self._batches(samples(plies, settings.lam, generator), generator)
         for step, batch in enumerate(batches, steps + 1):
             rate = settings.alpha * min(step / recipe.warm_up, 1) * (1 - done)
@@ -127,7 +130,7 @@ class DeepTrainer:
     def _play(self, games: Games, searcher: Searcher, generator: np.random.Generator) -> Ply:
         stride = self.first_games * self.settings.workers
         ply = games.advance(searcher, self.settings.seed, stride, generator)
-        if self.method == "expected":
+        if self.stage != "sampled":
             return ply._replace(backups=searcher.expect(ply.boards))
         return ply
 
@@ -147,9 +150,15 @@ class DeepTrainer:
         self.fitter.encode(games.boards)
 
 
+def _stage(settings: Settings, steps: int) -> str:
+    if settings.method == "expected":
+        return "polish"
+    return "sampled" if steps < SAMPLED_STEPS else "expected"
+
+
 def _typical_boards(model: Model, seed: int) -> Boards:
     games, generator = Games.start(seed, np.arange(512)), np.random.default_rng(seed)
-    searcher = CpuSearcher(Judge.of(model), RECIPES["lockstep", "cpu"].pruning)
+    searcher = CpuSearcher(Judge.of(model), RECIPES["sampled", "cpu"].pruning)
     return np.concatenate(
         [games.advance(searcher, seed, 512, generator).boards for _ in range(100)]
     )

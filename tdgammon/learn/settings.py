@@ -82,10 +82,10 @@ PRESETS = {
     "deep": Settings(
         preset="deep",
         method="lockstep",
-        architecture=Architecture((256, 128, 128), "relu", inputs="features-1"),
-        alpha=0.004,
+        architecture=Architecture((192, 128, 64), "relu", inputs="features-1"),
+        alpha=0.003,
         anneal=True,
-        lam=0.4,
+        lam=0.7,
         minutes=30,
         workers=_CORES,
     ),
