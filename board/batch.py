@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from board.dice import check_seed, roll_all
 from board.encoding import encode_boards
-from board.games import new_games, results_of
+from board.games import new_games, replace_games, results_of
 from board.layout import COLOUR, MOVER, Floats, Ints
 from board.moves import best_of, list_plays, results_of_plays
 from board.position import Position
@@ -70,10 +70,8 @@ class Batch:
         chosen = self._plays[self.starts[:-1] + plays.astype(np.int64)]
         self._boards = results_of_plays(self._boards, chosen, np.arange(len(self) + 1))
         points = results_of(self._boards)
-        ended = np.flatnonzero(points)
         self._plies += 1
-        self._numbers[ended] += len(self)
-        self._boards[ended], self._plies[ended] = new_games(self._seed, self._numbers[ended]), 0
+        replace_games(points > 0, self._boards, self._numbers, self._plies, self._seed, len(self))
         self._roll()
         return points
 

@@ -29,6 +29,14 @@ def new_games(seed: int, games: Ints) -> Boards:
     return boards
 
 
+def replace_games(
+    ended: NDArray[np.bool], boards: Boards, numbers: Ints, plies: Ints, seed: int, stride: int
+) -> None:
+    """Each game that has ended gives way to the one numbered `stride` further on."""
+    numbers[ended] += stride
+    boards[ended], plies[ended] = new_games(seed, numbers[ended]), 0
+
+
 def are_over(boards: Boards) -> NDArray[np.bool]:
     over: NDArray[np.bool] = boards[:, OPPONENT, OFF] == CHECKERS
     return over

@@ -50,9 +50,7 @@ def _fill(
     """Stack up the side's other checkers: that share on the `likely` points, the rest anywhere."""
     left = CHECKERS - int(board[side, :COLOUR].sum())
     while left:
-        whether, where, how_many = generator.random(
-            3
-        ).tolist()  # one draw is far quicker than three
+        whether, where, how_many = generator.random(3).tolist()  # far quicker than three draws
         points = likely if whether < share else range(1, BAR)
         point = points[int(where * len(points))]
         if not board[1 - side, BAR - point]:

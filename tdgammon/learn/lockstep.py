@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from board.dice import roll_all
-from board.games import are_over, new_games
+from board.games import are_over, new_games, replace_games
 from board.layout import BAR, HOME, Boards, Floats, Ints
 from board.layouts import backgame, late_contact, scattered
 from tdgammon.engine.judge import Judge
@@ -102,7 +102,7 @@ class Games:
     def advance(
         self, searcher: Searcher, seed: int, stride: int, generator: np.random.Generator
     ) -> Ply:
-        """Play one ply of every game. One that ends gives way to the game `stride` further on."""
+        """Play one ply of every game, and replace those that end."""
         size, had_rival = len(self.boards), self.has_rival
         dice = roll_all(seed, self.numbers, self.plies)
         boards = np.concatenate([self.boards, self.rivals[had_rival]])
@@ -117,8 +117,7 @@ class Games:
         self.has_rival = (choices > 1) & ~ended & ~_are_known(self.rivals)
         self.plies += 1
 
-        self.numbers[ended] += stride
-        self.boards[ended], self.plies[ended] = new_games(seed, self.numbers[ended]), 0
+        replace_games(ended, self.boards, self.numbers, self.plies, seed, stride)
         for layout, share in LAYOUTS.items():
             for row in np.flatnonzero(ended & (generator.random(size) < share)):
                 self.boards[row], self.plies[row] = layout(generator), 1
