@@ -126,7 +126,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, preset, games, workers):
 @pytest.mark.parametrize("stop", [3, 5])
 def test_a_run_turns_to_expected_updates_whether_or_not_it_stops(tmp_path, monkeypatch, stop):
     monkeypatch.setattr(deep, "SAMPLED_STEPS", 16)  # four rounds
-    settings, rounds = from_preset("deep", (32, 16, 16), games=120, workers=1), count(1)
+    settings, rounds = from_preset("deep", (32, 16, 16), games=240, workers=1), count(1)
     whole, broken = (Run.create(tmp_path / name, settings) for name in ("whole", "broken"))
     train(whole)
     assert not train(broken, watch=lambda _: next(rounds) < stop).is_finished
