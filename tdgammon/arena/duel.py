@@ -102,7 +102,7 @@ def duel(
     if not MIN_PRECISION <= precision <= 1:
         raise ValueError(f"precision must be from {MIN_PRECISION} to 1, not {precision}")
     cost = player.cost + opponent.cost + (200 if luck_judge else 0)
-    batches = _batches(games or MAX_GAMES, 2 * min(1 + 8000 // cost, 1024))
+    batches = _batches(games or MAX_GAMES, 2 * min(1 + 8000 // cost, 2048))
     play = partial(_play_contests, (player, opponent), seed, rules, luck_judge)
     with closing(in_parallel(play, batches)) as results:
         for score in map(Score.of, results):

@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import sys
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -37,6 +38,7 @@ class _CompileNotice(event.Listener):
 
 
 def announce_compiling() -> None:
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which SIGTERM would leak
     event.register("numba:compile", _CompileNotice())
 
 
