@@ -39,6 +39,13 @@ def test_a_score_counts_cumulatively():
     assert score.points_per_game == 0.5
 
 
+def test_a_short_duel_of_quick_players_is_shared_out():
+    reports = []
+    duel(Pubeval(), Pubeval(), 4000, report=reports.append)
+    assert len(reports) >= 8
+    assert reports[-1].games == 4000
+
+
 def test_a_player_ties_itself_on_paired_dice():
     score = duel(Pubeval(), Pubeval(), 200)
     assert (score.points_per_game, score.win_rate) == (0, 0.5)

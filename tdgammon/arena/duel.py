@@ -102,7 +102,7 @@ def duel(
     if not MIN_PRECISION <= precision <= 1:
         raise ValueError(f"precision must be from {MIN_PRECISION} to 1, not {precision}")
     cost = player.cost + opponent.cost + (200 if luck_judge else 0)
-    batches = _batches(games or MAX_GAMES, 2 * min(1 + 8000 // cost, 2048))
+    batches = _batches(games or MAX_GAMES, cost)
     play = partial(_play_contests, (player, opponent), seed, rules, luck_judge)
     with closing(in_parallel(play, batches)) as results:
         for score in map(Score.of, results):
@@ -112,7 +112,10 @@ def duel(
     return score
 
 
-def _batches(games: int, size: int) -> Iterator[Ints]:
+def _batches(games: int, cost: int) -> Iterator[Ints]:
+    """Brief enough to report on, and enough of them to share out. The cores must not matter here,
+    or a seed would give other games on another machine."""
+    size = 2 * min(1 + 8000 // cost, max(games // 16, 128), 2048)
     for start in range(0, games, size):
         yield np.arange(start, min(start + size, games))
 

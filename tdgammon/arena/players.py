@@ -1,6 +1,7 @@
 """Players without a cube: random, Tesauro's pubeval, and a user's own."""
 
 import json
+import math
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -8,21 +9,21 @@ from pathlib import Path
 import numpy as np
 
 from board.dice import Dice, batch_generator
-from board.jit import kernel
+from board.jit import inline, kernel
 from board.layout import (
     BAR,
     CHECKERS,
-    MOVER,
     OFF,
     OPPONENT,
     Board,
     Boards,
     Floats,
     Ints,
+    empty_boards,
     has_contact,
-    points_lost,
+    pass_turn,
 )
-from board.moves import all_results, best_of
+from board.moves import STEP_BITS, all_results, first_step, legal_plays, make_play, play_buffer
 from board.position import Play, Position
 from tdgammon.engine.judge import Judge
 from tdgammon.engine.playout import Mask
@@ -91,31 +92,43 @@ class Pubeval(_Cubeless):
 
     def __init__(self) -> None:
         published = json.loads(Path(__file__).with_name("pubeval.json").read_bytes())
-        weights = np.array([published["race"], published["contact"]])
-        # What n checkers add at each place, for the player who moved and for the other.
+        weights = np.array([published["race"], published["contact"]], np.float32)
+        points = weights[:, :120].reshape(2, 24, 5)[:, ::-1]  # published from the 24 point down
         n = np.arange(CHECKERS + 1)
-        own = np.array([0 * n, n == 1, n >= 2, n == 3, np.maximum(n - 3, 0) / 2])
-        points = weights[:, :120].reshape(2, 24, 5)  # from the 24 point down
-        self.worth = np.zeros((2, 2, BAR + 1, CHECKERS + 1), np.float32)
-        self.worth[:, OPPONENT, 1:BAR] = points[:, ::-1] @ own
-        self.worth[:, OPPONENT, OFF] = np.outer(weights[:, 121], n / CHECKERS)
-        self.worth[:, MOVER, 1:BAR, 1] = points[:, :, 0]
-        self.worth[:, MOVER, BAR] = np.outer(weights[:, 120], n / 2)
+        worth = np.zeros((2, BAR + 1, CHECKERS + 1), np.float32)  # of n checkers on each place
+        worth[:, 1:BAR] = points @ [0 * n, n == 1, n >= 2, n == 3, np.maximum(n - 3, 0) / 2]
+        worth[:, OFF] = np.outer(weights[:, 121], n / CHECKERS)
+        self.gains = np.diff(worth)  # from one more
+        self.hits = np.pad(weights[:, 120:121] / 2 - points[:, :, 0], [(0, 0), (1, 0)])
 
     def choose(self, boards: Boards, dice: Ints) -> Boards:
-        results, starts = all_results(boards, dice)
-        scores = np.empty(len(results), np.float32)
-        _score(self.worth, boards, results, starts, scores)
-        return results[best_of(scores, starts)]
+        results = empty_boards(len(boards))
+        _choose(self.gains, self.hits, boards, dice, play_buffer(), results)
+        return results
 
 
 @kernel
-def _score(worth: Floats, boards: Boards, results: Boards, starts: Ints, scores: Floats) -> None:
+def _choose(
+    gains: Floats, hits: Floats, boards: Boards, dice: Ints, plays: Ints, results: Boards
+) -> None:
     for row in range(len(boards)):
-        table = worth[int(has_contact(boards[row]))]
-        for index in range(starts[row], starts[row + 1]):
-            result, score = results[index], np.float32(0)
-            for place in range(BAR + 1):
-                score += table[MOVER, place, np.uint8(result[MOVER, place])]
-                score += table[OPPONENT, place, np.uint8(result[OPPONENT, place])]
-            scores[index] = 1e9 if points_lost(result) else score
+        board, result = boards[row], results[row]
+        contact, best, top = int(has_contact(board)), 0, -math.inf
+        for play in plays[: legal_plays(board, dice[row, 0], dice[row, 1], plays)]:
+            pass_turn(board, result)
+            gain = _gain(gains[contact], hits[contact], play, result[OPPONENT])
+            best, top = (play, gain) if gain > top else (best, top)
+        make_play(board, best, result)
+
+
+@inline
+def _gain(gains: Floats, hits: Floats, play: int, stacks: Board) -> float:
+    """The score is a sum over places, so only those that a play touches count."""
+    gain = 0.0
+    while play:
+        source, target, hit = first_step(play)
+        stacks[source] -= 1
+        gain += gains[target, stacks[target]] - gains[source, stacks[source]] + hit * hits[target]
+        stacks[target] += 1
+        play >>= STEP_BITS
+    return 1e9 if stacks[OFF] == CHECKERS else gain

@@ -23,6 +23,7 @@ from tdgammon.engine.engine import CubeHint, Hint, Probabilities
 CHANCES = "Win", "W g", "W bg", "L g", "L bg"
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+tqdm.set_lock(threading.RLock())  # its own is a semaphore, which SIGTERM would leak
 
 
 class _CompileNotice(event.Listener):
@@ -38,7 +39,6 @@ class _CompileNotice(event.Listener):
 
 
 def announce_compiling() -> None:
-    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which SIGTERM would leak
     event.register("numba:compile", _CompileNotice())
 
 
