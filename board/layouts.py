@@ -26,6 +26,19 @@ def backgame(generator: np.random.Generator) -> Board:
     return board
 
 
+def primes(generator: np.random.Generator) -> Board:
+    """Each side has checkers behind the other's prime, and loses if its own breaks first."""
+    board = _empty()
+    for side in range(2):
+        lowest, length = generator.integers(2, 6), generator.integers(4, 7)
+        board[side, lowest : lowest + length] = 2
+        for place in BAR - generator.integers(lowest, size=generator.integers(1, 4)):
+            board[1 - side, place] += 1
+    for side in generator.permutation(2):
+        _fill(board, side, range(2, 14), 0.95, generator)
+    return board
+
+
 def late_contact(generator: np.random.Generator) -> Board:
     """One side bears off past the other's last checkers: late shots, and gammons to be saved."""
     board, (ahead, behind) = _empty(), generator.permutation(2)

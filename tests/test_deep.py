@@ -20,13 +20,13 @@ from support import (
 )
 
 from board.features import PER_SIDE, encode_with_features
-from board.layouts import backgame, late_contact, scattered
+from board.layouts import backgame, late_contact, primes, scattered
 from tdgammon import Engine, Position
 from tdgammon.arena.duel import duel
 from tdgammon.arena.players import RandomPlayer
 from tdgammon.engine.judge import Judge
 from tdgammon.learn import deep, fit
-from tdgammon.learn.lockstep import CpuSearcher, Ply, samples
+from tdgammon.learn.lockstep import CpuSearcher, Games, Ply, samples
 from tdgammon.learn.run import Run
 from tdgammon.learn.settings import from_preset
 from tdgammon.learn.soap import Soap
@@ -63,7 +63,7 @@ def test_shots_count_the_rolls_that_hit(position):
     assert 24 * features(position)[9] == pytest.approx(sum(map(hits, naive.ROLLS)))
 
 
-@pytest.mark.parametrize("layout", [scattered, backgame, late_contact])
+@pytest.mark.parametrize("layout", [scattered, backgame, primes, late_contact])
 def test_random_layouts_are_games_in_play(layout):
     generator = np.random.default_rng(0)
     positions = {Position.from_board(layout(generator)) for _ in range(300)}
@@ -140,6 +140,28 @@ def test_a_net_continues_into_a_larger_one(cli):
     flags = "--preset deep --hidden 48,32,16,16 --games 50 --workers 1 --from small --json"
     model = Model.load(cli("train", *flags.split()).json["model"])
     assert (model.architecture.hidden, model.games) == ((48, 32, 16, 16), 100)
+
+
+def test_a_continued_net_keeps_its_kind_of_relu(cli, tmp_path):
+    random_model((16, 16), "relu", inputs="features-1").save(tmp_path / "plain.safetensors")
+    flags = "--preset deep --games 20 --workers 1 --from plain.safetensors --json"
+    model = Model.load(cli("train", *flags.split()).json["model"])
+    assert model.architecture.activation == model.pruner.architecture.activation == "relu"
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_distilling_copies_any_net_however_wrong(tmp_path, workers):
+    teacher = random_model((8,), scale=0.3)
+    settings = from_preset("distil", (32, 16), games=600 * workers, workers=workers, alpha=0.01)
+    run = Run.create(tmp_path, settings.continuing(teacher.architecture), teacher)
+    train(run)
+    boards = Games.start(1, np.arange(64)).boards
+    copied, original = (Judge.of(m).evaluate(boards) for m in (Model.load(tmp_path), teacher))
+    assert np.abs(copied - original).mean() < 0.02
+
+
+def test_distilling_needs_a_net_to_copy(cli):
+    assert cli("train", "--preset", "distil").fails_with("--from")
 
 
 def test_divergence_stops_the_run(cli):

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 import pytest
 import torch
-from support import boards_of, same_weights, sample_positions
+from support import boards_of, random_model, same_weights, sample_positions
 
 from board.features import encode_with_features
 from board.games import are_over
@@ -92,6 +92,16 @@ def test_expected_backups_are_the_cpu_s(searchers, rolled, monkeypatch):
     monkeypatch.setattr(search, "_EXPANDED", len(boards) // 2)
     ours, theirs = (searcher.expect(boards) for searcher in searchers)
     np.testing.assert_allclose(ours, theirs, atol=0.004)
+
+
+def test_squared_units_give_the_module_s_chances(launches, rolled):
+    model = random_model((30, 20), "squared", inputs="features-1", scale=0.15)
+    network, boards = Network.from_model(model).to(DEVICE), torch.tensor(rolled[0], device=DEVICE)
+    ours, defined = (
+        search._predict(search._pack(network), boards),
+        network(network.encode(rolled[0])),
+    )
+    torch.testing.assert_close(ours, defined, atol=0.005, rtol=0)
 
 
 @pytest.mark.skipif(HAS_GPU, reason="they ran")

@@ -23,9 +23,11 @@ BOARDS = boards_of(sample_positions())
         (random_model((80,)), 1e-5),
         (random_model((7,), view="white"), 1e-5),
         (random_model((50,), "relu"), 1e-5),
+        (random_model((50,), "squared"), 1e-5),
         # Deeper nets are played with 16-bit weights.
         (random_model((80, 40), view="white"), 1e-3),
         (random_model((100, 30, 20), "relu", inputs="features-1"), 2e-3),
+        (random_model((60, 30, 20), "squared", inputs="features-1", scale=0.15), 2e-3),
     ],
     ids=lambda value: str(getattr(value, "architecture", "")),
 )
@@ -49,18 +51,19 @@ def test_the_sigmoid_is_within_a_millionth():
 
 
 @pytest.mark.parametrize("hidden", [(50, 25), (30, 40, 20, 25)])
-def test_a_larger_net_inherits_the_function(hidden):
-    model = random_model((30, 20), "relu", inputs="features-1")
+@pytest.mark.parametrize("units", ["relu", "squared"])
+def test_a_larger_net_inherits_the_function(hidden, units):
+    model = random_model((30, 20), units, inputs="features-1")
     old, new = (
         Network.from_model(model),
-        Network(Architecture(hidden, "relu", inputs="features-1")),
+        Network(Architecture(hidden, units, inputs="features-1")),
     )
     model.weights["layers.0.bias"][3] = old.linears[0].bias.data[3] = -99
     new.inherit(model, BOARDS)
     assert new.hidden(new.encode(BOARDS))[0].any(dim=0).all()  # no unit is dead now
     torch.testing.assert_close(new.for_white(BOARDS), old.for_white(BOARDS))
     with pytest.raises(ValueError, match="cannot grow"):
-        Network(Architecture((20, 20), "relu", inputs="features-1")).inherit(model)
+        Network(Architecture((20, 20), units, inputs="features-1")).inherit(model)
 
 
 def test_a_model_round_trips_with_its_pruner(tmp_path):

@@ -25,7 +25,7 @@ lazy from tdgammon.learn.ranks import follow
 lazy from tdgammon.learn.run import Metrics, Progress, Run
 lazy from tdgammon.learn.settings import from_preset
 lazy from tdgammon.learn.tensorboard import check_installed, logging_to
-lazy from tdgammon.network.model import Model, check_growth
+lazy from tdgammon.network.model import Model
 lazy from tdgammon.plots import plot_hidden_units, plot_learning_curve
 lazy from tdgammon.weights import find_model
 
@@ -33,7 +33,7 @@ lazy from tdgammon.weights import find_model
 def train(
     preset: Annotated[
         str | None,
-        Option(help="classic (the default), tesauro, deep or polish. Flags override it."),
+        Option(help="classic (the default), tesauro, deep, polish or distil. Flags override it."),
     ] = None,
     games: Annotated[int | None, Option(help="Train for this many games.")] = None,
     minutes: Annotated[float | None, Option(help="Train for this long instead.")] = None,
@@ -91,8 +91,7 @@ def _new_run(preset: str, flags: dict[str, Any], start: str | None, out: Path | 
     if model and flags["hidden"] is None:
         flags["hidden"] = model.architecture.hidden
     settings = from_preset(preset, **flags)
-    if model:
-        check_growth(model.architecture, settings.architecture)
+    settings = settings.continuing(model.architecture if model else None)
     training.check_machine(settings)
     name = f"runs/{settings.preset}-{time.strftime('%Y%m%d-%H%M%S')}"
     names = (Path(f"{name}-{n}" if n else name) for n in count())

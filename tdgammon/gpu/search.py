@@ -1,6 +1,7 @@
 """0-ply search, and its mean over the 21 rolls, for tens of thousands of boards at a time."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -18,7 +19,11 @@ from tdgammon.gpu.threads import launch
 from tdgammon.network.module import Network
 from tdgammon.network.outputs import OUTPUTS
 
-type Layers = list[tuple[Tensor, Tensor]]
+
+class Layers(NamedTuple):
+    linears: list[tuple[Tensor, Tensor]]
+    squared: bool
+
 
 _EXPANDED, _JUDGED = 2**14, 2**19  # boards at a time, which bounds memory
 _ALIGNED = 8  # matrix units are fast only on rows of a multiple of this
@@ -106,14 +111,16 @@ def _pack(network: Network) -> Layers:
         weight, bias = layer.weight.detach().half(), layer.bias.detach().half()
         spare = 0, -len(bias) % _ALIGNED
         layers.append((pad(weight.T, spare).contiguous(), pad(bias, spare)))
-    return layers
+    return Layers(layers, network.architecture.activation == "squared")
 
 
 def _predict(layers: Layers, boards: Tensor) -> Tensor:
-    *hidden, (head, head_bias) = layers
-    activity = encode(boards, len(layers[0][0]), torch.float16)
-    for weight, bias in hidden:
+    *hidden, (head, head_bias) = layers.linears
+    activity = encode(boards, len(hidden[0][0]), torch.float16)
+    for depth, (weight, bias) in enumerate(hidden):
         activity = torch._addmm_activation(bias, activity[:, : len(weight)], weight)  # with ReLU
+        if layers.squared and depth == 0:
+            activity.square_()
     return torch.addmm(head_bias, activity[:, : len(head)], head)[:, :OUTPUTS].float().sigmoid()
 
 

@@ -20,7 +20,7 @@ from tdgammon.network.module import Network
 lazy from tdgammon.gpu.search import GpuSearcher
 
 SAMPLED_STEPS = 1500  # a young net errs by more than a roll's luck, so cheap backups teach it best
-PRUNER = Architecture((128,), "relu")
+PRUNER_WIDTH = 128
 
 
 class Recipe(NamedTuple):
@@ -37,9 +37,10 @@ class Recipe(NamedTuple):
 # An expected backup costs 21 sampled ones, so it is kept, and learnt from several times.
 # Narrow pruning buys more backups, and does no harm until the net errs less than the pruning.
 RECIPES = {
-    ("sampled", "cpu"): Recipe(256, 16, Filter(3, 0.06), 4, 30, 1.0),
-    ("expected", "cpu"): Recipe(128, 16, Filter(3, 0.035), 16, 30, 2.0, 60_000, 512),
+    ("sampled", "cpu"): Recipe(256, 16, Filter(3, 0.06), 4, 30, 2.0),
+    ("expected", "cpu"): Recipe(128, 16, Filter(3, 0.05), 16, 30, 4.0, 60_000, 512),
     ("polish", "cpu"): Recipe(256, 8, Filter(5, 0.10), 16, 300, 3.0, 50_000, 512),
+    ("distil", "cpu"): Recipe(1024, 8, Filter(3, 0.08), 16, 30, 4.0, 200_000, 1024),
     ("sampled", "cuda"): Recipe(8192, 8, Filter(8, 0.16), 16, 100, 1.0, 60_000, 4096),
     ("expected", "cuda"): Recipe(8192, 8, Filter(5, 0.10), 48, 100, 3.0, 250_000, 4096),
     ("polish", "cuda"): Recipe(8192, 8, Filter(8, 0.16), 48, 300, 3.0, 250_000, 4096),
@@ -62,8 +63,10 @@ class DeepTrainer:
             torch.backends.cuda.matmul.fp32_precision = "tf32"
 
         network = Network(settings.architecture, settings.seed)
-        pruner = Network(PRUNER, settings.seed)
-        if start and not state:
+        units = settings.architecture.activation
+        pruner = Network(Architecture((PRUNER_WIDTH,), units), settings.seed)
+        self.teacher = Judge.of(start) if start and settings.method == "distil" else None
+        if start and not state and not self.teacher:
             network.inherit(start, _typical_boards(start, settings.seed))
             if start.pruner:
                 pruner.inherit(start.pruner)
@@ -104,7 +107,7 @@ class DeepTrainer:
     def model(self, games: int) -> Model:
         weights, pruner_weights = self.fitter.network.arrays(), self.fitter.pruner.arrays()
         check_bounded(*weights.values(), *pruner_weights.values())
-        pruner = Model(PRUNER, pruner_weights)
+        pruner = Model(self.fitter.pruner.architecture, pruner_weights)
         return Model(self.settings.architecture, weights, self.inherited + games, pruner)
 
     def metrics(self) -> Metrics:
@@ -125,11 +128,13 @@ class DeepTrainer:
     def _searcher(self) -> Searcher:
         if self.settings.device == "cuda":
             return GpuSearcher(self.fitter.network, self.fitter.pruner, self.recipe.pruning)
-        return CpuSearcher(Judge.of(self.model(0)), self.recipe.pruning)
+        return CpuSearcher(self.teacher or Judge.of(self.model(0)), self.recipe.pruning)
 
     def _play(self, games: Games, searcher: Searcher, generator: np.random.Generator) -> Ply:
         stride = self.first_games * self.settings.workers
         ply = games.advance(searcher, self.settings.seed, stride, generator)
+        if self.teacher:
+            return ply._replace(backups=self.teacher.evaluate(ply.boards))
         if self.stage != "sampled":
             return ply._replace(backups=searcher.expect(ply.boards))
         return ply
@@ -151,9 +156,9 @@ class DeepTrainer:
 
 
 def _stage(settings: Settings, steps: int) -> str:
-    if settings.method == "expected":
-        return "polish"
-    return "sampled" if steps < SAMPLED_STEPS else "expected"
+    if settings.method == "lockstep":
+        return "sampled" if steps < SAMPLED_STEPS else "expected"
+    return "polish" if settings.method == "expected" else "distil"
 
 
 def _typical_boards(model: Model, seed: int) -> Boards:

@@ -15,14 +15,15 @@ from numpy.typing import NDArray
 from board.dice import roll_all
 from board.games import are_over, new_games, replace_games
 from board.layout import BAR, HOME, Boards, Floats, Ints
-from board.layouts import backgame, late_contact, scattered
+from board.layouts import backgame, late_contact, primes, scattered
 from tdgammon.engine.judge import Judge
 from tdgammon.engine.pruning import KEEP_ALL, Filter
 from tdgammon.engine.search import Candidates, Filters, look_ahead, search
 from tdgammon.files import Arrays
 from tdgammon.network.outputs import equity, flip
 
-LAYOUTS = {scattered: 0.04, backgame: 0.03, late_contact: 0.15}  # the share of games from each
+# The share of games that start from each.
+LAYOUTS = {scattered: 0.04, backgame: 0.03, primes: 0.06, late_contact: 0.15}
 STRAY = 0.05  # the chance that a game goes on from its rival
 
 type Mask = NDArray[np.bool]

@@ -45,8 +45,8 @@ def follow(store: str | None = None) -> None:
         rank = int(os.environ["RANK"])
         dist.init_process_group("gloo", store, _PATIENCE, int(os.environ["WORLD_SIZE"]), rank)
         header, state = json.loads(_receive(0)), safetensors.numpy.load(_receive(0))
-        trainer = DeepTrainer(Settings.from_json(header["settings"]), None, state, rank)
-        trainer.inherited = header["inherited"]
+        start = Model.unpack(header["start"], under("start.", state)) if header["start"] else None
+        trainer = DeepTrainer(Settings.from_json(header["settings"]), start, state, rank)
         while (order := _broadcast_order())[0] != STOP:
             if order[0] == ADVANCE:
                 _merge(trainer, trainer.advance(0, order[1]))
@@ -63,9 +63,11 @@ class _Leader(DeepTrainer):
             super().__init__(settings, start, state)  # while the followers start up
             dist.init_process_group("gloo", store, _PATIENCE, settings.workers, 0)
             stack.callback(dist.destroy_process_group)
-            header = {"settings": asdict(settings), "inherited": self.inherited}
+            described, weights = start.pack() if start else (None, {})
+            header = {"settings": asdict(settings), "start": described}
             for rank in self.followers:
                 own = under(f"rank{rank}.", state) or self.first_state(rank)
+                own |= {f"start.{name}": array for name, array in weights.items()}
                 _send(json.dumps(header).encode(), rank)
                 _send(safetensors.numpy.save(own), rank)
             self.state()  # wait until every rank is ready, before the clock starts

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 from board.dice import check_seed
-from tdgammon.network.model import Architecture
+from tdgammon.network.model import Architecture, check_growth
 
 MAX_WORKERS = 256
 MAX_GAMES = 10**12
@@ -15,7 +15,7 @@ MAX_GAMES = 10**12
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     preset: str
-    method: Literal["traces", "lockstep", "expected"]
+    method: Literal["traces", "lockstep", "expected", "distil"]
     architecture: Architecture
     alpha: float
     anneal: bool  # whether alpha falls to 0 over the run
@@ -44,13 +44,25 @@ class Settings:
             raise ValueError(f"the {self.preset} preset needs a hidden layer")
         if self.device not in ("cpu", "cuda"):
             raise ValueError(f"the device is cpu or cuda, not {self.device!r}")
-        if self.device != "cpu" and self.method == "traces":
+        if self.device != "cpu" and self.method in ("traces", "distil"):
             raise ValueError(f"the {self.preset} preset runs on the CPU only: try --preset deep")
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
         fields = {**fields, "architecture": Architecture.from_json(fields["architecture"])}
         return cls(**fields)
+
+    def continuing(self, start: Architecture | None) -> Self:
+        """These settings, for a run that starts from such a net. Its kind of ReLU stays."""
+        if self.method == "distil" and not start:
+            raise ValueError("the distil preset copies a net: name one with --from")
+        if self.method == "distil" or not start:
+            return self
+        architecture = self.architecture
+        if "sigmoid" not in (start.activation, architecture.activation):
+            architecture = replace(architecture, activation=start.activation)
+        check_growth(start, architecture)
+        return replace(self, architecture=architecture)
 
     def progress(self, games: int, seconds: float) -> float:
         """The share of the run that is done."""
@@ -82,8 +94,8 @@ PRESETS = {
     "deep": Settings(
         preset="deep",
         method="lockstep",
-        architecture=Architecture((192, 128, 64), "relu", inputs="features-1"),
-        alpha=0.003,
+        architecture=Architecture((192, 128, 64), "squared", inputs="features-1"),
+        alpha=0.0025,
         anneal=True,
         lam=0.7,
         minutes=30,
@@ -93,6 +105,7 @@ PRESETS = {
 PRESETS["polish"] = replace(
     PRESETS["deep"], preset="polish", method="expected", alpha=0.0015, lam=0.5
 )
+PRESETS["distil"] = replace(PRESETS["deep"], preset="distil", method="distil", alpha=0.005, lam=0)
 
 
 def from_preset(name: str, hidden: tuple[int, ...] | None = None, **overrides: Any) -> Settings:

@@ -10,7 +10,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-MOMENTUM, MEMORY = 0.95, 0.99  # Adam's β1 and β2
+MOMENTUM, MEMORY = 0.85, 0.99  # Adam's β1 and β2
 WEIGHT_DECAY = 0.01
 
 

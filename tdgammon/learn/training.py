@@ -48,7 +48,9 @@ def check_machine(settings: Settings) -> None:
     if "TORCHELASTIC_RUN_ID" in os.environ:
         ranks = int(os.environ["WORLD_SIZE"])
         if settings.method == "traces" or settings.workers != ranks:
-            raise ValueError(f"under torchrun, a run must be deep or polish, with {ranks} workers")
+            raise ValueError(
+                f"under torchrun, a run must be deep, polish or distil, on {ranks} workers"
+            )
 
 
 def train(

@@ -55,6 +55,7 @@ class Net(NamedTuple):
     head: Floats  # a row for each output
     head_bias: Floats
     relu: bool
+    squared: bool  # the first layer's ReLU
     linear: bool  # no hidden layer: the one layer gives the logits, and the head passes them on
     fixed_colours: bool
     features: bool
@@ -94,8 +95,9 @@ def pack(model: Model) -> Net:
         layers.append(layer.view(stored))
     head = aligned_zeros(OUTPUTS, padded(width))
     head[:, :width] = head_weight
-    flags = is_linear, architecture.fixed_colours, architecture.has_features
-    return Net(tuple(layers), head, head_bias.copy(), architecture.activation == "relu", *flags)
+    units = architecture.activation != "sigmoid", architecture.activation == "squared", is_linear
+    inputs = architecture.fixed_colours, architecture.has_features
+    return Net(tuple(layers), head, head_bias.copy(), *units, *inputs)
 
 
 def unpack(net: Net, architecture: Architecture) -> Arrays:
@@ -150,7 +152,7 @@ def forward(net: Net, count: int, scratch: Scratch) -> None:
             count = _list_active(scratch.hidden, len(layer) - 1, 0, 0, scratch)
         _add_rows(layer, count, scratch)
         for j in range(0, layer.shape[1], LANES):
-            store(scratch.hidden, j, _activate(net, load(scratch.sums, j)))
+            store(scratch.hidden, j, _activate(net, depth, load(scratch.sums, j)))
     _head(net, scratch.sums, scratch.outputs)
     store(scratch.outputs, 0, sigmoid(load(scratch.outputs, 0)))
 
@@ -208,7 +210,9 @@ def _sees_opponent(net: Net, board: Board) -> bool:
 
 
 @inline
-def _activate(net: Net, sums: Lanes) -> Lanes:
+def _activate(net: Net, depth: int, sums: Lanes) -> Lanes:
+    if net.squared and depth == 0 and not net.linear:
+        return sums * relu(sums)
     return sums if net.linear else relu(sums) if net.relu else sigmoid(sums)
 
 
@@ -253,7 +257,7 @@ def _head(net: Net, sums: Floats, logits: Floats) -> None:
     head = net.head
     a = b = c = d = e = spread(0.0)
     for j in range(0, head.shape[1], LANES):
-        hidden = _activate(net, load(sums, j))
+        hidden = _activate(net, len(net.layers) - 1, load(sums, j))
         a, b = a + hidden * load(head[0], j), b + hidden * load(head[1], j)
         c, d = c + hidden * load(head[2], j), d + hidden * load(head[3], j)
         e = e + hidden * load(head[4], j)

@@ -24,7 +24,7 @@ INPUT_SETS = {"units": UNITS, "features-1": UNITS + FEATURES}
 @dataclass(frozen=True)
 class Architecture:
     hidden: tuple[int, ...]
-    activation: Literal["sigmoid", "relu"] = "sigmoid"
+    activation: Literal["sigmoid", "relu", "squared"] = "sigmoid"  # ReLU, the first layer squared
     view: Literal["white", "mover"] = "mover"  # whose side the inputs and outputs take
     inputs: str = "units"
 
@@ -36,7 +36,7 @@ class Architecture:
                 f" not {list(self.hidden)}"
             )
         known = {
-            "activation": ("sigmoid", "relu"),
+            "activation": ("sigmoid", "relu", "squared"),
             "view": ("white", "mover"),
             "inputs": tuple(INPUT_SETS),
         }
@@ -114,7 +114,7 @@ class Model:
             path /= MODEL_FILE
         header, arrays = read_arrays(path, "model", FORMAT_VERSION)
         try:
-            return cls._unpack(header, arrays)
+            return cls.unpack(header, arrays)
         except (KeyError, TypeError, ValueError) as error:
             cause = f"its header lacks {error}" if isinstance(error, KeyError) else error
             raise ValueError(f"{path} is not a usable model: {cause}") from None
@@ -130,20 +130,20 @@ class Model:
         return replace(self, architecture=architecture, weights=weights)
 
     def save(self, path: Path) -> None:
-        write_arrays(path, "model", FORMAT_VERSION, *self._pack())
+        write_arrays(path, "model", FORMAT_VERSION, *self.pack())
 
-    def _pack(self) -> tuple[dict[str, Any], Arrays]:
+    def pack(self) -> tuple[dict[str, Any], Arrays]:
         header = {"architecture": asdict(self.architecture), "games": self.games}
         if not self.pruner:
             return header, self.weights
-        header["pruner"], arrays = self.pruner._pack()
+        header["pruner"], arrays = self.pruner.pack()
         return header, self.weights | {f"pruner.{name}": array for name, array in arrays.items()}
 
     @classmethod
-    def _unpack(cls, header: dict[str, Any], arrays: Arrays) -> Self:
+    def unpack(cls, header: dict[str, Any], arrays: Arrays) -> Self:
         architecture = Architecture.from_json(header["architecture"])
         pruner = (
-            cls._unpack(header["pruner"], under("pruner.", arrays)) if "pruner" in header else None
+            cls.unpack(header["pruner"], under("pruner.", arrays)) if "pruner" in header else None
         )
         weights = {name: array for name, array in arrays.items() if not name.startswith("pruner.")}
         return cls(architecture, weights, int(header["games"]), pruner)
@@ -169,7 +169,7 @@ def check_growth(old: Architecture, new: Architecture) -> None:
     if old.inputs != new.inputs:
         raise ValueError(f"that net takes the inputs {old.inputs}, and this preset {new.inputs}")
     added = len(new.hidden) - len(old.hidden)
-    if added < 0 or (added and not (old.hidden and old.activation == "relu")):
+    if added < 0 or (added and not (old.hidden and old.activation != "sigmoid")):
         raise ValueError(f"a {old} net cannot grow into {new}: keep its depth")
     least = old.hidden + added * old.hidden[-1:]
     if any(now < was for now, was in zip(new.hidden, least, strict=True)):

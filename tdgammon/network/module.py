@@ -21,7 +21,7 @@ class Network(nn.Module):
     def __init__(self, architecture: Architecture, seed: int = 0) -> None:
         super().__init__()
         self.architecture = architecture
-        self.activate = torch.relu_ if architecture.activation == "relu" else torch.sigmoid
+        self.activate = torch.sigmoid if architecture.activation == "sigmoid" else torch.relu_
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(architecture.widths))
         self.assign(Model.untrained(architecture, seed).weights)
 
@@ -32,8 +32,10 @@ class Network(nn.Module):
     def hidden(self, inputs: Tensor) -> list[Tensor]:
         """Each hidden layer's activity."""
         activity = [inputs]
-        for layer in self.linears[:-1]:
-            activity.append(self.activate(layer(activity[-1])))
+        for depth, layer in enumerate(self.linears[:-1]):
+            units = self.activate(layer(activity[-1]))
+            is_squared = depth == 0 and self.architecture.activation == "squared"
+            activity.append(units.square() if is_squared else units)
         return activity[1:]
 
     def head(self, hidden: Tensor) -> Tensor:
