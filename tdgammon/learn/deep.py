@@ -39,7 +39,7 @@ class Recipe(NamedTuple):
 RECIPES = {
     ("sampled", "cpu"): Recipe(256, 16, Filter(3, 0.06), 4, 30, 2.0),
     ("expected", "cpu"): Recipe(128, 16, Filter(3, 0.05), 16, 30, 4.0, 60_000, 512),
-    ("polish", "cpu"): Recipe(256, 8, Filter(5, 0.10), 16, 300, 3.0, 50_000, 512),
+    ("polish", "cpu"): Recipe(256, 8, Filter(5, 0.10), 8, 150, 4.0, 100_000, 1024),
     ("distil", "cpu"): Recipe(1024, 8, Filter(3, 0.08), 16, 30, 4.0, 200_000, 1024),
     ("sampled", "cuda"): Recipe(8192, 8, Filter(8, 0.16), 16, 100, 1.0, 60_000, 4096),
     ("expected", "cuda"): Recipe(8192, 8, Filter(5, 0.10), 48, 100, 3.0, 250_000, 4096),

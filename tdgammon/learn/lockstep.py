@@ -23,7 +23,7 @@ from tdgammon.files import Arrays
 from tdgammon.network.outputs import equity, flip
 
 # The share of games that start from each.
-LAYOUTS = {scattered: 0.04, backgame: 0.03, primes: 0.06, late_contact: 0.15}
+LAYOUTS = {scattered: 0.04, backgame: 0.03, primes: 0.08, late_contact: 0.15}
 STRAY = 0.05  # the chance that a game goes on from its rival
 
 type Mask = NDArray[np.bool]
