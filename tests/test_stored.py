@@ -22,10 +22,11 @@ def versions(module):
 
 
 @pytest.mark.parametrize("version", versions(model))
-def test_a_stored_model_judges_as_it_did(version):
-    engine = Engine(DATA / f"model-{version}.safetensors", 0)
+@pytest.mark.parametrize("units", ["", "-squared"])
+def test_a_stored_model_judges_as_it_did(version, units):
+    engine = Engine(DATA / f"model-{version}{units}.safetensors", 0)
     chances = engine.evaluate([Position.from_id(id) for id in (START, "mM+JAUis3ZABMA")])
-    assert sum(chances, ()) == pytest.approx(EXPECTED[f"model-{version}"], abs=1e-5)
+    assert sum(chances, ()) == pytest.approx(EXPECTED[f"model-{version}{units}"], abs=1e-5)
     assert engine.model.pruner
 
 
