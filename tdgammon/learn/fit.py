@@ -17,7 +17,7 @@ lazy from tdgammon.gpu.graphs import Recorded
 lazy from tdgammon.gpu.search import encode
 
 # A cost on the units that are active for more than their share: the fewer, the faster the play.
-SPARSITY, BUSY = 1e-5, 0.12
+SPARSITY, BUSY = 2e-5, 0.12
 PRUNER_RATE = 6.0  # times the main net's, as its targets are free of noise
 
 

@@ -30,22 +30,26 @@ class Network(nn.Module):
         return cast(list[nn.Linear], list(self.layers))
 
     def hidden(self, inputs: Tensor) -> list[Tensor]:
-        """Each hidden layer's activity."""
+        """Each hidden layer's activity, before any squaring."""
         activity = [inputs]
-        for depth, layer in enumerate(self.linears[:-1]):
-            units = self.activate(layer(activity[-1]))
-            is_squared = depth == 0 and self.architecture.activation == "squared"
-            activity.append(units.square() if is_squared else units)
+        for below, layer in enumerate(self.linears[:-1], -1):
+            activity.append(self.activate(layer(self._passed_on(activity[-1], below))))
         return activity[1:]
 
-    def head(self, hidden: Tensor) -> Tensor:
+    def head(self, activity: Tensor) -> Tensor:
         """The logits, in float32: less would round away the differences between close plays."""
-        with torch.autocast(hidden.device.type, enabled=False):
-            logits: Tensor = self.linears[-1](hidden.float())
+        with torch.autocast(activity.device.type, enabled=False):
+            logits: Tensor = self.linears[-1](
+                self._passed_on(activity.float(), len(self.layers) - 2)
+            )
         return logits
 
     def forward(self, inputs: Tensor) -> Tensor:  # (n, inputs) -> (n, 5)
         return self.head([inputs, *self.hidden(inputs)][-1]).sigmoid()
+
+    def _passed_on(self, activity: Tensor, depth: int) -> Tensor:
+        is_squared = depth == 0 and self.architecture.activation == "squared"
+        return activity.square() if is_squared else activity
 
     def encode(self, boards: Boards) -> Tensor:
         encoder = encode_with_features if self.architecture.has_features else encode_boards
