@@ -99,7 +99,8 @@ class Pubeval(_Cubeless):
         worth[:, 1:BAR] = points @ [0 * n, n == 1, n >= 2, n == 3, np.maximum(n - 3, 0) / 2]
         worth[:, OFF] = np.outer(weights[:, 121], n / CHECKERS)
         self.gains = np.diff(worth)  # from one more
-        self.hits = np.pad(weights[:, 120:121] / 2 - points[:, :, 0], [(0, 0), (1, 0)])
+        self.hits = np.zeros((2, BAR), np.float32)  # a blot leaves each place for the bar
+        self.hits[:, 1:] = weights[:, 120:121] / 2 - points[:, :, 0]
 
     def choose(self, boards: Boards, dice: Ints) -> Boards:
         results = empty_boards(len(boards))
